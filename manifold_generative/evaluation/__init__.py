@@ -1,0 +1,1 @@
+"""Verdicts on generated rows: metrics, plots and the report."""

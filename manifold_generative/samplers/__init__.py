@@ -1,0 +1,1 @@
+"""Samplers: each learns a density from an array and draws from it."""
