@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from manifold_generative.neighbors import nearest
+
+
+@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("columns", [1, 3, 40])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-18, 0), (1e11, 0), (1, 1e6)])
+def test_agrees_with_all_distances(device, columns, scale, offset):
+    rng = np.random.default_rng(0)
+    points, queries = (offset + scale * rng.standard_normal((n, columns)) for n in (200, 70))
+    distances, indices = nearest(points, queries, 6, device)
+    exact = cdist(queries, points)
+    np.testing.assert_array_equal(indices, np.argsort(exact, axis=1)[:, :6])
+    np.testing.assert_allclose(distances, np.sort(exact, axis=1)[:, :6], rtol=1e-8)
+
+
+def test_far_clusters_and_repeats_keep_their_digits():
+    points = np.random.default_rng(0).standard_normal((900, 30))
+    points[450:] += 1e5
+    points[1::2] = points[::2]
+    distances, _ = nearest(points, points, 4)
+    np.testing.assert_allclose(distances, np.sort(cdist(points, points))[:, :4], rtol=1e-9)
+    assert not distances[:, :2].any()
+
+
+@pytest.mark.parametrize("columns", [2, 20])
+def test_one_neighbour_all_neighbours_and_no_queries(columns):
+    points = np.random.default_rng(0).standard_normal((9, columns))
+    np.testing.assert_array_equal(nearest(points, points, 1)[1], np.arange(9)[:, None])
+    assert sorted(nearest(points, points[:1], 9)[1][0]) == list(range(9))
+    assert nearest(points, points[:0], 3)[0].shape == (0, 3)
+    with pytest.raises(ValueError, match=r"10 neighbours .* 9 rows"):
+        nearest(points, points, 10)
