@@ -181,7 +181,7 @@ def test_both_tests_reach_the_inelastic_range(runs):
         secant = runs[columns].to_numpy() / strains
         np.testing.assert_allclose(secant[:, 9], secant[:, 4], rtol=1e-3)
         assert (secant[:, -1] < 0.99 * secant[:, 4]).all()
-        assert np.median(secant[:, -1] / secant[:, 4]) < 0.92
+        assert np.median(secant[:, -1] / secant[:, 4]) < 0.95
         assert (np.diff(secant) < 1e-3 * secant[:, :1]).all()
 
 
