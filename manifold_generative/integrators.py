@@ -123,13 +123,15 @@ def denoise_heun(
     trajectory: bool = False,  # return the state at every level, along a new first axis
 ) -> Tensor:
     "Lower the noise by Heun's method: order 2, with two calls of the denoiser a step."
+    k = 1 if noise is None else 2
 
     def step(x: Tensor, sigma: float, lower: float) -> Tensor:
         d = denoiser(x, sigma)
         if lower == 0:
             return d
-        guess = _relax(x, d, lower / sigma, lower, noise)
-        return guess + _slope_weight(lower / sigma, noise) * (denoiser(guess, lower) - d)
+        r = lower / sigma
+        guess = _relax(x, d, r, lower, noise)
+        return guess + (1 - r**k) / (2 * r) * (denoiser(guess, lower) - d)
 
     return _march(step, x, levels, trajectory)
 

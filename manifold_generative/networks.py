@@ -108,7 +108,7 @@ def new_network(
     "An untrained network, whose output is zero everywhere."
     shape = tuple(check_count(size, "a layer's width") for size in sizes)
     network = Network(shape, np.zeros(sum((m + 1) * n for m, n in pairwise(shape)), np.float32))
-    for W, b in network.layers()[:-1]:
+    for W, _ in network.layers()[:-1]:
         W[:] = rng.standard_normal(W.shape) / math.sqrt(2 * len(W))
     W, b = network.layers()[0]
     b[:] = rng.uniform(-1, 1, b.shape)
@@ -132,21 +132,40 @@ def learning_rate_at(step: int, steps: int) -> float:
 def _batches(draw: Callable[[int], Pairs], steps: int, size: int, width: int) -> Iterator[Pairs]:
     "`steps` batches of `size` rows, cut from a few large draws."
     per_draw = min(max(2**20 // (size * width), 1), 64)
-    for _ in range(0, steps, per_draw):
-        inputs, targets = draw(per_draw * size)
-        for start in range(0, per_draw * size, size):
+    for done in range(0, steps, per_draw):
+        inputs, targets = draw(min(per_draw, steps - done) * size)
+        for start in range(0, len(inputs), size):
             yield inputs[start : start + size], targets[start : start + size]
 
-
+# %% ../nbs/04_networks.ipynb #c10
 @dataclass
 class Training:
     "What `train` returns."
 
     network: Network
-    steps: int  # the step at which these weights were taken
-    history: Array  # a row per check: the step and the held-out loss
+    steps: int  # the step at which its weights were taken
+    history: Array  # a row for each check on held-out pairs: the step and the loss
 
-# %% ../nbs/04_networks.ipynb #c10
+# %% ../nbs/04_networks.ipynb #c11
+class _Watch:
+    "Keeps the weights that fit the held-out pairs best, and says when to stop."
+
+    def __init__(self, start: Network, held_out: Pairs) -> None:
+        self.sizes, self.held_out = start.sizes, held_out
+        self.history: list[tuple[int, float]] = []
+        self.best, self.best_step, self.best_loss, self.due = start, 0, math.inf, 0
+
+    def check(self, w: Tensor, step: int) -> bool:
+        "Score the weights `w`; true once the best ones are long past."
+        (x, y), network = self.held_out, Network(self.sizes, to_numpy(w).copy())
+        loss = float(((network(x) - y) ** 2).mean())
+        self.history.append((step, loss))
+        if loss < self.best_loss:
+            self.best, self.best_step, self.best_loss = network, step, loss
+        self.due = step + max(10, step // 5)
+        return step > 2 * self.best_step + 250
+
+# %% ../nbs/04_networks.ipynb #c12
 def train(
     network: Network,  # the starting weights, which are left as they are
     draw: Callable[[int], Pairs],  # draw(n): n random inputs and targets, float32 on `device`
@@ -154,33 +173,37 @@ def train(
     batch_size: int = 256,
     learning_rate: float = 0.01,  # at its peak
     average: bool = False,  # return a running average of the weights
-    held_out: Pairs | None = None,  # keep the weights that fit these best, and stop when stale
+    held_out: Pairs | None = None,  # return the weights that fit these best, and stop soon after
     device: str = "cpu",
     verbose: bool = False,
 ) -> Training:
     "Minimise the mean squared error of `network` by Adam."
-    steps, batch_size = (
-        check_count(steps, "the number of steps"),
-        check_count(batch_size, "batch_size"),
-    )
+    steps, batch_size = check_count(steps, "steps"), check_count(batch_size, "batch_size")
     learning_rate = check_positive(learning_rate, "learning_rate")
-    w, mean = (to_device(network.weights.copy(), device) for _ in range(2))
+    w = to_device(network.weights.copy(), device)
     g, m, v = (namespace(w).zeros_like(w) for _ in range(3))
+    kept = w + 0 if average else w
     layers, gradients = _split(w, network.sizes), _split(g, network.sizes)
-    batches = _batches(draw, steps, batch_size, network.sizes[0])
-    with progress(steps, "training", verbose) as bar:
-        for step, (x, y) in zip(range(1, steps + 1), batches, strict=False):
+    watch = _Watch(network, held_out) if held_out else None
+    if watch:
+        watch.check(kept, 0)
+    with progress(steps, "training", verbose) as bar, np.errstate(all="ignore"):
+        for step, (x, y) in enumerate(_batches(draw, steps, batch_size, network.sizes[0]), 1):
             tape: Tape = []
             backward(layers, tape, (forward(layers, x, tape) - y) / batch_size, gradients)
             _adam(w, g, m, v, step, learning_rate * learning_rate_at(step, steps))
             if average:
-                mean += (1 - (1 - 1 / step) ** 8) * (w - mean)
+                kept += (1 - (1 - 1 / step) ** 8) * (w - kept)
             bar.update()
-    return Training(
-        Network(network.sizes, to_numpy(mean if average else w)), steps, np.empty((0, 2))
-    )
+            if watch and step >= min(watch.due, steps) and watch.check(kept, step):
+                break
+    if not np.isfinite(to_numpy(kept)).all():
+        raise ValueError(f"training diverged at a learning_rate of {learning_rate:g}: lower it")
+    if watch:
+        return Training(watch.best, watch.best_step, np.array(watch.history))
+    return Training(Network(network.sizes, to_numpy(kept)), steps, np.empty((0, 2)))
 
-# %% ../nbs/04_networks.ipynb #c11
+# %% ../nbs/04_networks.ipynb #c13
 def regress(
     inputs: Array,  # of about unit size, as are the targets
     targets: Array,
