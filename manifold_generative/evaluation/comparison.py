@@ -9,6 +9,7 @@ __all__ = ['MIN_ROWS', 'as_table', 'row_groups', 'distinct', 'numeric_columns', 
 # %% ../../nbs/43b_comparison.ipynb #c02
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,8 @@ def rows_compared(width: int) -> int:
 
 def evenly_spaced(items: Array, count: int) -> Array:
     "At most `count` of `items`, from the first to the last."
-    return items[np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)]
+    places = np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)
+    return np.asarray(items[places])
 
 
 def _numbers(table: pd.DataFrame, name: str, columns: Array) -> Array:
@@ -124,6 +126,16 @@ class Comparison:
     n_varying: int  # columns that the arrays would have with none left out
     broken: dict[str, Array]  # for each column of the tables, the share of rows against its nature
     discrete: bool  # whether every column has few or whole values, so that real rows may coincide
+
+    @cached_property
+    def groups(self) -> Array:
+        "For each row of `train`, the number that it shares with its repeats."
+        return np.asarray(distinct_rows(self.train)[1])
+
+    @property
+    def repeats(self) -> float:
+        "Training rows for each independent one."
+        return 1.0 if self.discrete else len(self.groups) / int(self.groups.max() + 1)
 
     def values(self, name: str) -> Array:
         "The array of one table, less the suspect columns."

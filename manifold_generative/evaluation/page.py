@@ -19,6 +19,7 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 from ..checks import Array
+from .column_checks import column_distances
 from .comparison import Comparison, ModelView, evenly_spaced
 from .curves import Curve, find_curves
 from manifold_generative.evaluation.plots import (
@@ -27,13 +28,7 @@ from manifold_generative.evaluation.plots import (
     plot_marginal,
     plot_selection,
 )
-from manifold_generative.evaluation.verdict import (
-    CAVEAT,
-    Check,
-    column_distances,
-    findings,
-    headline,
-)
+from .verdict import CAVEAT, Check, findings, headline
 from ..style import GENERATED, HELD_OUT, REAL, STYLE
 
 # %% ../../nbs/44c_page.ipynb #c04
@@ -197,7 +192,8 @@ _TEMPLATE = """
 <p>{{ caveat }}</p>
 </div>
 <div class="mg-heading" role="heading" aria-level="2">Checks</div>
-<p class="mg-aside">{{ scope }} The range that passes allows for sampling noise at these sizes.</p>
+<p class="mg-aside">{{ scope }} The range that passes allows for sampling noise at these sizes.
+A small holdout is noisier, and may itself score outside it.</p>
 <table class="mg-checks"><thead><tr>
 <th>Check</th><th>Generated</th><th>Real, held out</th><th>Passes</th><th>Result</th>
 </tr></thead><tbody>

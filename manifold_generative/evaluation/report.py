@@ -16,6 +16,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import Array, Seed, as_generator, new_seed
+from .column_checks import column_checks
 from manifold_generative.evaluation.comparison import (
     Comparison,
     ModelView,
@@ -24,12 +25,12 @@ from manifold_generative.evaluation.comparison import (
     row_groups,
     rows_compared,
 )
+from .row_checks import row_checks
 from manifold_generative.evaluation.verdict import (
     CAVEAT,
     Check,
     findings,
     headline,
-    run_checks,
 )
 from ..tables.writing import atomic_path
 
@@ -152,7 +153,9 @@ def _report(
         ]
     notes = [*notes, *_scope_notes(main), *([] if model is None else model.notes_)]
     view = None if model is None else _view(model, main, train)
-    return Report(run_checks(main, trial, rng), notes, main, view)
+    return Report(
+        [*column_checks(main, trial, rng), *row_checks(main, trial, rng)], notes, main, view
+    )
 
 
 def _check_model(model: Any) -> None:
@@ -176,7 +179,7 @@ def evaluate(
     return _report(comparison, None if holdout is None else comparison, model, train, [], rng)
 
 # %% ../../nbs/45_report.ipynb #c14
-_FEWEST_TO_SPLIT, _MOST_HELD_OUT = 40, 1000
+_FEWEST_TO_SPLIT, _MOST_HELD_OUT, _FEWEST_DELIVERED = 40, 1000, 50
 
 
 def _held_out(groups: Array, rng: np.random.Generator) -> Array:
@@ -221,7 +224,10 @@ def evaluate_model(
             "The delivered rows were drawn under conditions, so they are not meant to resemble "
             "the whole table. This report judges unconditional draws from the same model."
         )
-    if given or rows is None:
+    few = rows is not None and len(rows) < _FEWEST_DELIVERED
+    if few and not given:
+        notes.append("The delivered rows are too few to judge, so more were drawn from the model.")
+    if given or few or rows is None:
         rows = model.sample(rows_compared(len(model.columns_)), random_state=new_seed(rng))
     main = compare(rows, train, None, rng)
     trial, note = _refit(model, train, rng)
