@@ -26,13 +26,13 @@ from manifold_generative.compute import (
     to_numpy,
 )
 
-# %% ../nbs/04_networks.ipynb #c03
+# %% ../nbs/04_networks.ipynb #c05
 Layers: TypeAlias = list[tuple[Tensor, Tensor]]  # each layer's matrix W and bias b
 Tape: TypeAlias = list[tuple[Tensor, Tensor]]  # each layer's input h, and the gate s that made it
 Pairs: TypeAlias = tuple[Tensor, Tensor]  # inputs and targets, row by row
 BLOCK_ROWS = 1024  # a block's hidden values stay in cache
 
-# %% ../nbs/04_networks.ipynb #c04
+# %% ../nbs/04_networks.ipynb #c07
 def forward(layers: Layers, x: Tensor, tape: Tape | None = None) -> Tensor:
     "The network's output. A `tape`, if given, collects what `backward` needs."
     xp, h, s = namespace(x), x, None
@@ -47,7 +47,7 @@ def forward(layers: Layers, x: Tensor, tape: Tape | None = None) -> Tensor:
             h *= s
     return h
 
-# %% ../nbs/04_networks.ipynb #c05
+# %% ../nbs/04_networks.ipynb #c09
 def backward(layers: Layers, tape: Tape, g: Tensor, gradients: Layers | None = None) -> Tensor:
     "Carry `g`, a gradient by the output, back to the input; fill in the weights' `gradients`."
     xp = namespace(g)
@@ -63,7 +63,7 @@ def backward(layers: Layers, tape: Tape, g: Tensor, gradients: Layers | None = N
             g *= slope
     return g
 
-# %% ../nbs/04_networks.ipynb #c06
+# %% ../nbs/04_networks.ipynb #c11
 def _split(flat: Tensor, sizes: Sequence[int]) -> Layers:
     "Views of the vector `flat` as each layer's matrix and bias."
     layers, start = [], 0
@@ -84,7 +84,7 @@ def map_rows(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
     blocks = map_blocks(lambda rows: function(x[rows]), max(len(x), 1), BLOCK_ROWS, device_of(x))
     return namespace(x).concatenate(blocks)
 
-# %% ../nbs/04_networks.ipynb #c07
+# %% ../nbs/04_networks.ipynb #c12
 @dataclass
 class Network:
     "A multilayer perceptron. Calling it on float32 rows, on any device, gives its output there."
@@ -114,7 +114,7 @@ def new_network(
     b[:] = rng.uniform(-1, 1, b.shape)
     return network
 
-# %% ../nbs/04_networks.ipynb #c08
+# %% ../nbs/04_networks.ipynb #c16
 def _adam(w: Tensor, g: Tensor, m: Tensor, v: Tensor, step: int, rate: float) -> None:
     "One step of Adam, in place on the weights `w` and the running moments `m` and `v`."
     beta1, beta2 = 0.9, 0.99
@@ -128,7 +128,7 @@ def learning_rate_at(step: int, steps: int) -> float:
     "The share of the peak learning rate at `step` of 1 to `steps`: a short rise and a long fall."
     return min(step / min(0.1 * steps, 50), (steps + 1 - step) / (0.9 * steps), 1.0)
 
-# %% ../nbs/04_networks.ipynb #c09
+# %% ../nbs/04_networks.ipynb #c17
 def _batches(draw: Callable[[int], Pairs], steps: int, size: int, width: int) -> Iterator[Pairs]:
     "`steps` batches of `size` rows, cut from a few large draws."
     per_draw = min(max(2**20 // (size * width), 1), 64)
@@ -137,7 +137,7 @@ def _batches(draw: Callable[[int], Pairs], steps: int, size: int, width: int) ->
         for start in range(0, len(inputs), size):
             yield inputs[start : start + size], targets[start : start + size]
 
-# %% ../nbs/04_networks.ipynb #c10
+# %% ../nbs/04_networks.ipynb #c18
 @dataclass
 class Training:
     "What `train` returns."
@@ -146,7 +146,7 @@ class Training:
     steps: int  # the step at which its weights were taken
     history: Array  # a row for each check on held-out pairs: the step and the loss
 
-# %% ../nbs/04_networks.ipynb #c11
+# %% ../nbs/04_networks.ipynb #c20
 class _Watch:
     "Keeps the weights that fit the held-out pairs best, and says when to stop."
 
@@ -165,7 +165,7 @@ class _Watch:
         self.due = step + max(10, step // 5)
         return step > 2 * self.best_step + 250
 
-# %% ../nbs/04_networks.ipynb #c12
+# %% ../nbs/04_networks.ipynb #c21
 def train(
     network: Network,  # the starting weights, which are left as they are
     draw: Callable[[int], Pairs],  # draw(n): n random inputs and targets, float32 on `device`
@@ -203,7 +203,7 @@ def train(
         return Training(watch.best, watch.best_step, np.array(watch.history))
     return Training(Network(network.sizes, to_numpy(kept)), steps, np.empty((0, 2)))
 
-# %% ../nbs/04_networks.ipynb #c13
+# %% ../nbs/04_networks.ipynb #c23
 def regress(
     inputs: Array,  # of about unit size, as are the targets
     targets: Array,
