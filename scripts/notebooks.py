@@ -1,0 +1,63 @@
+"""Rerun notebooks at the paper's sizes, and store their cleaned outputs."""
+
+import argparse
+import os
+import re
+import tempfile
+from pathlib import Path
+
+import nbformat
+from jupyter_client import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbdev.clean import clean_nb
+
+NOTEBOOKS = Path(__file__).resolve().parents[1] / "nbs"
+NOT_EVALUATED = re.compile(r"^#\|\s*eval:\s*false", re.MULTILINE | re.IGNORECASE)
+
+
+def execute(path: Path, profile: str) -> nbformat.NotebookNode:
+    "The notebook at `path`, run from top to bottom in a fresh kernel. The file is left alone."
+    notebook = nbformat.read(path, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for cell in code:
+        if NOT_EVALUATED.search(cell.source):
+            cell.metadata["tags"] = ["skip-execution"]
+    if code:
+        with tempfile.TemporaryDirectory() as folder:
+            # Sockets in a folder of their own, as kernels that start together can pick one port.
+            kernel = AsyncKernelManager(transport="ipc", ip=f"{folder}/kernel")
+            client = NotebookClient(
+                notebook, kernel, timeout=3600, record_timing=False, coalesce_streams=True
+            )
+            environment = os.environ | {"MANIFOLD_GENERATIVE_PROFILE": profile}
+            client.execute(cwd=path.parent, env=environment, cleanup_kc=True)
+    return notebook
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="the start of a name, such as 21 (default: all)")
+    paths = []
+    for name in parser.parse_args().names or [""]:
+        if not (found := sorted(NOTEBOOKS.glob(f"{name.removesuffix('.ipynb')}*.ipynb"))):
+            parser.error(f"no notebook's name starts with {name!r}")
+        paths += found
+    # One at a time, since some notebooks report how long their work took.
+    failed = []
+    for path in paths:
+        print(path.name, flush=True)
+        try:
+            notebook = execute(path, "paper")
+        except CellExecutionError as error:
+            print(error)
+            failed.append(path.name)
+        else:
+            clean_nb(notebook)
+            nbformat.write(nbformat.from_dict(notebook), path)
+    if failed:
+        raise SystemExit(f"failed, and left unchanged: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()
