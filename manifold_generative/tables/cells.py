@@ -81,15 +81,13 @@ def holds_numbers(
 ) -> bool:
     "Whether a column of text is meant to hold numbers."
     numeric = ~np.isnan(numbers)
-    words = np.flatnonzero(~numeric)
-    words = words[[levels[i].lower() not in MISSING for i in words]]
-    quantities = np.array([bool(_QUANTITY.fullmatch(levels[i])) for i in words], dtype=bool)
-    if quantities.sum() > min(12, max(counts.sum() / 2, 4)):
-        numeric[words[quantities]], words = True, words[~quantities]
-    return bool(
-        numeric.any()
-        and (counts[numeric].sum() >= counts[words].sum() or numeric.sum() > len(words))
-    )
+    words = [i for i in np.flatnonzero(~numeric).tolist() if levels[i].lower() not in MISSING]
+    quantities = [i for i in words if _QUANTITY.fullmatch(levels[i])]
+    if len(quantities) > min(12, max(counts.sum() / 2, 4)):
+        numeric[quantities] = True
+        words = [i for i in words if not numeric[i]]
+    more_cells = counts[numeric].sum() >= counts[words].sum()
+    return bool(numeric.any() and (more_cells or numeric.sum() > len(words)))
 
 
 def _convert(column: pd.Series, decimal: str | None) -> tuple[Any, Array, Array]:
@@ -157,13 +155,16 @@ def check_cells(
     if wrong.any():
         raise ValueError(
             f"{_name_cells(frame, wrong, show=True)}: a column of numbers cannot hold words, "
-            "units or infinity. Correct it, drop it, or declare it a category"
+            "units or infinity. Correct it, or if it holds categories, say so (read_table's "
+            "`categories`)"
         )
     incomplete = missing.any(axis=1)
     if not incomplete.any():
         return checked
     if not drop_missing or incomplete.all():
-        advice = "No row is complete" if incomplete.all() else "Fill them in, or drop those rows"
+        advice = "Fill them in, or leave out those rows (read_table's `drop_missing`)"
+        if incomplete.all():
+            advice = "No row is complete"
         raise ValueError(
             f"missing cells (empty or NaN): {_name_cells(frame, missing, show=False)}. {advice}"
         )
