@@ -14,7 +14,7 @@ format:
     highlight-style: github
     code-overflow: scroll
     html-math-method: {method: katex, url: katex/}
-    grid: {sidebar-width: 290px, body-width: 900px, margin-width: 220px}
+    grid: {sidebar-width: 290px, body-width: 950px, margin-width: 220px}
 
 website:
   title: manifold_generative

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup
+from nbdev.doclinks import nbpath2html
 
 MOST_NOTEBOOK_BYTES = 15_000_000
 REMOTE_IN_CSS = re.compile(r"""(?:url\(|@import)\s*["']?((?:https?:)?//[^"')\s]+)""")
@@ -53,11 +54,15 @@ def text_problems(page: BeautifulSoup) -> Iterator[str]:
 
 
 def notebook_problems(folder: Path, listed: set[str]) -> Iterator[str]:
-    "Notebooks that the sidebar lacks or that were never run, and their total size."
+    "Notebooks that lack a page of their own or were never run, and their total size."
     paths = sorted(folder.glob("*.ipynb"))
+    owners: dict[str, Path] = {}
     for path in paths:
-        if f"{path.stem}.html" not in listed:
-            yield f"{path.name}: not in the sidebar"
+        page = nbpath2html(path).name
+        if page not in listed:
+            yield f"{path.name}: not in the sidebar as {page}; it needs a number and a title"
+        if owners.setdefault(page, path) != path:
+            yield f"{path.name}: makes the same page, {page}, as {owners[page].name}"
         for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
             source = "".join(cell["source"])
             draws = re.search(r"^plt\.show\(\)", source, re.MULTILINE)

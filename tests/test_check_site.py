@@ -56,3 +56,9 @@ def test_notebooks_may_not_grow_without_limit(problems, monkeypatch):
     monkeypatch.setattr(check_site, "MOST_NOTEBOOK_BYTES", 5)
     (problem,) = problems()
     assert "the notebooks take" in problem
+
+
+def test_two_notebooks_may_not_make_one_page(problems):
+    assert problems() == []
+    (problem,) = problems(notebook="30_index")
+    assert "makes the same page" in problem
