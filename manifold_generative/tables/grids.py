@@ -106,6 +106,9 @@ def find_separator(lines: list[str]) -> str:
     return best
 
 # %% ../../nbs/40c_grids.ipynb #c10
+_ALL_QUOTED = re.compile(r'("[^",]*"\W)+')  # a comma would have forced the quotes
+
+
 def _split(lines: list[str], rest: Iterator[str], separator: str) -> Any:
     "`lines` as lists of cells. A quoted cell may run on into `rest`."
     if separator == " ":  # keep the mark of a comment from counting as a cell
@@ -140,8 +143,7 @@ def text_grid(path: Path, separator: str | None, encoding: str) -> Grid:
             if any("\0" in line for line in head[:5]):
                 raise UnicodeError
             mark = separator or find_separator(head)
-            quotes = [line.count('"') for line in head[:2]]
-            names_first = len(quotes) == 2 and quotes[0] > quotes[1] and head[0].endswith('"\n')
+            names_first = [bool(_ALL_QUOTED.fullmatch(line)) for line in head[:2]] == [True, False]
             blocks = chain([head], iter(lambda: file.readlines(2**22), []))
             return _to_grid((_split(lines, file, mark) for lines in blocks), mark, names_first)
     except UnicodeError:
@@ -155,7 +157,7 @@ def text_grid(path: Path, separator: str | None, encoding: str) -> Grid:
 # %% ../../nbs/40c_grids.ipynb #c12
 def _sheet_rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # some programs record the wrong size
-    return iter(sheet.iter_rows(values_only=True))
+    yield from sheet.iter_rows(values_only=True)
 
 
 def _has_table(sheet: Any) -> bool:

@@ -59,7 +59,8 @@ class _Row:
     @property
     def units(self) -> bool:
         units = sum(bool(_UNIT.fullmatch(cell)) for cell in self.cells)
-        return self.words > self.numbers and 2 * units >= len(self.cells)
+        dashes = set(self.cells) == {"-"}
+        return dashes or (self.words > self.numbers and 2 * units >= len(self.cells))
 
 
 def _describer(grid: Grid) -> Callable[[int], _Row]:
@@ -129,10 +130,10 @@ def _find_header(grid: Grid, top: list[_Row], header: bool | str) -> _Row | None
     if found or not full:
         return found[-1] if found else None
     first = next((row for row in full if fits[row.position]), full[0])
-    marked = grid.names_first and grid.numbers[first.position] == 1
-    if header is True or marked or first.words > first.numbers or not first.numbers + first.words:
+    if header is True or first.words > first.numbers or not first.numbers + first.words:
         return first if header is True or not {c.lower() for c in first.cells} <= MISSING else None
-    axis, number = _is_axis(grid, first), grid.numbers[first.position]
+    number = grid.numbers[first.position]
+    axis = True if grid.names_first and number == 1 else _is_axis(grid, first)
     if axis:
         notify(f"took the numbers in row {number} for names; `header` overrides this")
         return first
@@ -149,7 +150,7 @@ def _marginal_rows(grid: Grid, describe: Callable[[int], _Row], start: int) -> l
     marked = np.asarray(pc.match_substring_regex(leading[start:], "^(#|%|//|[-=_*]{3,}$)"))
     skipped = []
     if marked.mean() < 0.5:  # or else the marks are part of the runs' labels
-        for row in map(describe, np.flatnonzero(marked) + start):
+        for row in map(describe, (np.flatnonzero(marked) + start).tolist()):
             ruled = not "".join(row.cells).strip("-=_*")
             if ruled or (row.comment and (row.words >= row.numbers or not row.full)):
                 skipped.append(row.position)

@@ -7,6 +7,7 @@ __all__ = ['Names', 'read_table']
 
 # %% ../../nbs/40_reading.ipynb #c02
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TypeAlias
@@ -42,7 +43,7 @@ _UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")
 
 def _labels(names: list[str] | None, body: Grid) -> tuple[list[int], list[Hashable]]:
     "The positions and labels of the columns that have a name or any content."
-    filled = body.index.any(axis=0)
+    filled = np.asarray(body.index.any(axis=0))
     if names is None:
         return np.flatnonzero(filled).tolist(), list(range(filled.sum()))
     kept = [j for j, name in enumerate(names) if name or filled[j]]
@@ -90,7 +91,7 @@ _TOO_LARGE = "keep fewer rows or columns in the file"
 
 def _read_array(path: Path) -> pd.DataFrame:
     try:
-        array = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+        array = np.lib.format.open_memmap(path, mode="r")
     except ValueError as error:
         raise ValueError(f"this is not a complete .npy file of numbers ({error})") from None
     if array.ndim not in (1, 2):
@@ -132,6 +133,7 @@ _IDENTIFIER = re.compile(
     rf"(?i)({_THING}|serial)[ _.-]?(id|no|nr|num|number|index|#)?\.?|id|idx|index|no\.?|nr\.?|#|"
     r".+[ _.-]id"
 )
+_DATE_NAME = re.compile(r"(?i)(.+[ _.-])?(date|datetime|timestamp)")
 _DAY, _MONTH, _YEAR = r"(0?[1-9]|[12]\d|3[01])", r"(0?[1-9]|1[0-2])", r"((19|20)\d\d)"
 _NAMED = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"[0-2]?\d:[0-5]\d"
@@ -168,6 +170,8 @@ def _why_left_out(column: pd.Series, first: bool, decimal: str | None) -> str | 
     if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind in "bc":
         return None
     if cells.dtype.kind in "fiu":
+        if _DATE_NAME.fullmatch(str(column.name)) and cells.min() > 20_000:  # days since 1900
+            return "dates or times"
         return "an identifier" if _numeric_label(cells, first) else None
     counts = cells.astype(str).value_counts()
     levels = counts.index.tolist()
@@ -187,7 +191,8 @@ def _leave_out_labels(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     reasons = {}
     for j, (name, dtype) in enumerate(frame.dtypes.items()):
         numeric = isinstance(dtype, np.dtype) and dtype.kind in "fiu"
-        if j == 0 or not numeric or _IDENTIFIER.fullmatch(str(name)):
+        named = _IDENTIFIER.fullmatch(str(name)) or _DATE_NAME.fullmatch(str(name))
+        if j == 0 or named or not numeric:
             reasons[j] = _why_left_out(frame.iloc[:, j], j == 0, decimal)
     left = {j: f"{frame.columns.tolist()[j]!r} ({why})" for j, why in reasons.items() if why}
     if len(left) == frame.shape[1]:
@@ -199,12 +204,13 @@ def _leave_out_labels(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
 
 # %% ../../nbs/40_reading.ipynb #c10
 def _merge_spellings(column: pd.Series) -> pd.Series:
-    "`column` with each level in its commonest letter case."
+    "`column` with each level in its commonest spelling."
     usual: dict[str, str] = {}
     changes = {}
     for level in column.value_counts().index:
-        first = usual.setdefault(str(level).casefold(), level)
-        if first != level and len(level) > 2:
+        key = " ".join(unicodedata.normalize("NFKC", str(level)).casefold().split()).rstrip(".")
+        first = usual.setdefault(key, level)
+        if first != level and len(key) > 2:
             changes[level] = first
     if not changes:
         return column

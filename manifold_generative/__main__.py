@@ -1,0 +1,8 @@
+"""`python -m manifold_generative`, the same as the `manifold-generative` command."""
+
+import sys
+
+from .cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())
