@@ -19,7 +19,7 @@ rng = np.random.default_rng(0)
 RUNS = pd.DataFrame({"x=0": rng.uniform(-60, 60, 120), "mix": rng.choice(["1:2 a", "b"], 120)})
 RUNS["early"] = RUNS["x=0"] / 20 + rng.normal(size=120)
 RUNS["late"] = RUNS["early"] + rng.uniform(0, 1, 120)
-FIT = "--sampler plom --seed 3 --bounds early=-6: --rule late=real --rising early:late"
+FIT = "--seed 3 --bounds early=-6: --rule late=real --rising early:late"
 
 
 def run(line):
@@ -122,7 +122,7 @@ def test_evaluate_prints_a_verdict_and_writes_a_page(here, capsys):
     ],
 )
 def test_errors_take_one_line_and_come_before_the_fit(line, message, here, capsys, monkeypatch):
-    monkeypatch.delattr(ManifoldGenerator, "fit")
+    monkeypatch.setattr(ManifoldGenerator, "fit", None)
     before = files()
     assert run(line) in (1, 2)
     [error] = [text for text in capsys.readouterr().err.splitlines() if text[:5] != "note:"]

@@ -113,6 +113,7 @@ def test_real_inputs_are_kept(name, cells, read):
         ("a b c\n1 2 3\n4 6\n7 8 9\n1 2 3\n", "row 3 has 2 cells"),
         ("left,right\nload,gap\n1,2\n3,4\n", "rows 1, 2 could be the header"),
         ("oops,1.5,2\n1,2,3\n4,5,6\n", "row 1 .* could be names or a run"),
+        ("id,v\nT1,1\nT2,2\nT3,3\nT4,\n", "missing.*row 5, column 'v'"),
         ("a,b\n", "no rows"),
         ("\n\n", "empty"),
     ],

@@ -155,9 +155,13 @@ def _marginal_rows(grid: Grid, describe: Callable[[int], _Row], start: int) -> l
             if ruled or (row.comment and (row.words >= row.numbers or not row.full)):
                 skipped.append(row.position)
     for row in map(describe, range(len(grid) - 1, max(start, len(grid) - 30), -1)):
-        label = row.cells[0]
-        summary = _SUMMARY.fullmatch(label) and pc.sum(pc.equal(leading, label)).as_py() == 1
-        note = not row.full and not row.numbers and label.lower() not in MISSING
+        i, label = row.position, row.cells[0]
+        unique = pc.sum(pc.equal(leading, label)).as_py() == 1
+        # A lone label in line with the runs, such as `T120,,,`, is a run with missing cells.
+        apart = grid.numbers[i] > grid.numbers[i - 1] + 1 or grid.lengths[i] < grid.lengths[start]
+        prose = len(label.split()) > 2 or ":" in label
+        summary = unique and _SUMMARY.fullmatch(label)
+        note = unique and (apart or prose) and not row.full and not row.numbers
         if not (summary or note or row.position in skipped):
             break
         skipped.append(row.position)

@@ -36,10 +36,12 @@ def check_output(
     "The real location of `path`, or an error if it cannot or must not be written."
     target = Path(path).expanduser().resolve()
     for source in (Path(source).expanduser().resolve() for source in inputs):
-        if source in target.parents or (
+        if source in (target, *target.parents) or (
             target.exists() and source.exists() and target.samefile(source)
         ):
-            raise ValueError(f"{path} would overwrite an input: choose another name")
+            raise ValueError(
+                f"{path} would overwrite an input or another output: choose another name"
+            )
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
     if target.exists():
