@@ -93,7 +93,8 @@ def within(
         tree, size = neighbors.KDTree(points), 1024
 
         def search(rows: slice) -> tuple[Array, Array, Array]:
-            index, distances = tree.query_radius(queries[rows], radii[rows], return_distance=True)
+            balls = queries[rows].copy(), radii[rows].copy()  # the tree refuses read-only arrays
+            index, distances = tree.query_radius(*balls, return_distance=True)
             return np.fromiter(map(len, index), int), np.concat(index), np.concat(distances)
     else:
         centre, x, half_norms = _centred(points, device)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from manifold_generative.neighbors import nearest
+from manifold_generative.neighbors import distinct_rows, nearest, within
 
 
 @pytest.mark.parametrize("device", ["cpu", "cpu:0"])
@@ -34,3 +34,18 @@ def test_one_neighbour_all_neighbours_and_no_queries(columns):
     assert nearest(points, points[:0], 3)[0].shape == (0, 3)
     with pytest.raises(ValueError, match=r"10 neighbours .* 9 rows"):
         nearest(points, points, 10)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("columns", [3, 12])
+def test_within_finds_exactly_the_rows_in_each_ball(device, columns):
+    rng = np.random.default_rng(0)
+    points, queries = (1e6 + rng.standard_normal((n, columns)) for n in (200, 50))
+    exact, radii = cdist(queries, points), rng.uniform(0, 5, 50)
+    found = within(points, queries, radii, device).toarray()
+    np.testing.assert_allclose(found, np.where(exact <= radii[:, None], exact, 0), rtol=1e-9)
+
+
+def test_distinct_rows_keep_their_order():
+    first, inverse = distinct_rows(np.array([[5, 0.0], [2, 1], [5, -0.0], [0, 7], [2, 1]]))
+    assert (first.tolist(), inverse.tolist()) == ([0, 1, 3], [0, 1, 0, 2, 1])
