@@ -10,9 +10,15 @@ from scipy.spatial.distance import cdist
 from scipy.stats import kstest
 from sklearn.utils.estimator_checks import check_estimator
 
-from manifold_generative.samplers.kernel_density import fit_kernel_density, silverman_width
+from manifold_generative.networks import Network
+from manifold_generative.samplers.kernel_density import (
+    KernelDensity,
+    fit_kernel_density,
+    silverman_width,
+)
 from manifold_generative.samplers.neural_mapping import MonteCarloScoreSampler
 from manifold_generative.samplers.plom import PLoM
+from manifold_generative.tables.model_file import load_model, save_model
 
 both = pytest.mark.parametrize(
     "make",
@@ -132,3 +138,12 @@ for sampler in MonteCarloScoreSampler(n_pairs=64, training_steps=5), PLoM():
 sys.exit("torch" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@both
+def test_a_saved_sampler_gives_the_same_rows(make, tmp_path):
+    sampler = make().fit(normal(60, 2) ** 2)
+    classes = {c.__name__: c for c in (type(sampler), KernelDensity, Network)}
+    save_model(tmp_path / "model.npz", sampler, classes)
+    loaded = load_model(tmp_path / "model.npz", classes)
+    np.testing.assert_array_equal(loaded.sample(50, 1), sampler.sample(50, 1))

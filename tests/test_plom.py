@@ -54,7 +54,7 @@ def test_the_papers_settings():
     assert PLoM("gap", epsilon=15, smoothing="silverman").fit(CLOUD).n_basis_ == 2
     model = PLoM("gap").fit(CLOUD)
     assert model.n_basis_ == 2
-    assert 5 < model.epsilon_ < 20
+    assert 5 < model.epsilon_ < 25
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,13 @@ def test_moment_constraints_are_met(means, seconds):
 def test_impossible_requests_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         PLoM(smoothing="silverman", **options).fit(np.c_[SKEWED, SKEWED[:, 0], np.ones(200)])
+
+
+def test_the_default_reduces_a_thin_curve_and_not_a_cloud():
+    angle = np.random.default_rng(0).uniform(0, 2 * np.pi, 100)
+    curves = [np.c_[angle, angle**2], np.c_[np.cos(angle), np.sin(angle)]]
+    models = [PLoM(random_state=0).fit(curve) for curve in curves]
+    assert min(model.n_basis_ for model in models) < 50
+    for model, curve in zip(models, curves, strict=True):
+        np.testing.assert_allclose(model.sample(2000).std(axis=0), curve.std(axis=0), rtol=0.06)
+    assert PLoM(random_state=0).fit(CLOUD).n_basis_ == len(CLOUD)

@@ -39,13 +39,12 @@ class MonteCarloScoreSampler(BaseSampler):
 
     def __init__(
         self,
-        smoothing: float
-        | str = "auto",  # by leave-one-out, "silverman", or a width; the paper's is 0
+        smoothing: float | str = "auto",  # a width (the paper has 0), "auto" or "silverman"
         n_pairs: int = 4096,  # noises labelled by the ODE; at least 8 for each dimension are used
         ode_steps: int = 20,
         score_batch_size: int | None = 8192,  # rows in the score's mini-batch; `None` for all
         hidden: Sequence[int] = (48, 48),  # the width of each hidden layer
-        training_steps: int | None = None,  # by default 300 to 1,500: more for a more curved map
+        training_steps: int | None = None,  # by default 150 to 1,500: more for a more curved map
         batch_size: int = 256,  # pairs in each training step
         learning_rate: float = 0.02,
         device: str = "cpu",
@@ -79,7 +78,7 @@ class MonteCarloScoreSampler(BaseSampler):
         steps = self.training_steps
         self.network_: Network = regress(
             z, (u - z @ A) / r, rng, self.hidden,
-            int(np.clip(5000 * r, 300, 1500)) if steps is None else steps, self.device,
+            int(np.clip(5000 * r, 150, 1500)) if steps is None else steps, self.device,
             batch_size=self.batch_size, learning_rate=self.learning_rate, verbose=self.verbose,
         )  # fmt: skip
 

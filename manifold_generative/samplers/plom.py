@@ -106,16 +106,16 @@ class PLoM(BaseSampler):
     """Probabilistic learning on manifolds (Soize and Ghanem, 2016).
 
     Classic PLoM is `PLoM("gap", smoothing="silverman")`; the paper adds `epsilon=10, f0=1,
-    step=0.0005`. After fitting, `n_basis_`, `epsilon_`, `f0_`, `step_` and `n_steps_` hold the values
-    used (`n_basis_` is N at full order), and `eigenvalues_` the diffusion spectrum, from 1 down. At
-    full order the spectrum plays no part, and is that of at most 500 of the rows.
+    step=0.0005`. After fitting, `n_basis_`, `epsilon_`, `f0_`, `step_` and `n_steps_` hold the
+    values used (`n_basis_` is N at full order), and `eigenvalues_` the diffusion spectrum, from 1
+    down. At full order the spectrum plays no part, and is that of at most 500 of the rows.
     """
 
     def __init__(
         self,
         n_basis: int | str = "auto",  # diffusion vectors: a number, "auto", "gap" or "full"
         epsilon: float | None = None,  # of the basis' kernel exp(-d²/2ε); by default from the gap
-        smoothing: float | str = "auto",  # the density's width ŝ: a number, "auto" or "silverman"
+        smoothing: float | str = "auto",  # the width ŝ: a number, "auto" or "silverman"
         f0: float | None = None,  # damping; by default critical
         step: float | None = None,  # Δr; by default ŝ/2
         n_steps: int | None = None,  # by default enough to forget the start
@@ -142,9 +142,8 @@ class PLoM(BaseSampler):
     def force(self, u: ArrayLike) -> Array:
         "The force L at each row of `u`, in the coordinates of `density_`."
         check_is_fitted(self)
-        return to_numpy(
-            _force_field(self.density_, self.device)(to_device(np.asarray(u), self.device))
-        )
+        L = _force_field(self.density_, self.device)
+        return to_numpy(L(to_device(np.asarray(u), self.device)))
 
     def _check_options(self, n_rows: int) -> None:
         if isinstance(self.n_basis, str):
@@ -176,7 +175,8 @@ class PLoM(BaseSampler):
         q, (n, nu), shuffled = self.density_, eta.shape, rng.permutation(eta)
         size = None if isinstance(self.n_basis, str) else int(self.n_basis)
         if self.epsilon is None:
-            self.epsilon_ = gap_bandwidth(shuffled[: max(200, 2 * (size or 0))], size or nu)
+            # The margin lets a gap that was found on some of the rows hold on all of them.
+            self.epsilon_ = 1.3 * gap_bandwidth(shuffled[: max(200, 2 * (size or 0))], size or nu)
         else:
             self.epsilon_ = check_positive(self.epsilon, "epsilon")
         given = size is not None or self.n_basis == "gap"
