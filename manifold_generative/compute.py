@@ -67,7 +67,7 @@ def namespace(array: Tensor) -> Any:
     return torch
 
 # %% ../nbs/61_compute.ipynb #c06
-_worker = threading.local()
+_in_use = threading.Lock()  # held while the threads are at work
 
 
 @cache
@@ -79,7 +79,7 @@ def _blas() -> Any:
 
 def thread_count() -> int:
     "The number of threads that work may use here: one inside another threaded block."
-    if getattr(_worker, "busy", False):
+    if _in_use.locked():
         return 1
     return max((int(pool.num_threads) for pool in _blas().lib_controllers), default=1)
 
@@ -88,14 +88,15 @@ def map_threads(work: Callable[[Any], T], items: Iterable[Any], device: str = "c
     "`work(item)` for each item, in order; on threads unless a GPU does the work."
     tasks = list(items)
     threads = min(thread_count(), len(tasks)) if device == "cpu" else 1
-    if threads <= 1:
+    if threads <= 1 or not _in_use.acquire(blocking=False):
         return [work(task) for task in tasks]
-    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
-    with _blas().limit(limits=1):
-        try:
+    pool = ThreadPoolExecutor(threads)
+    try:
+        with _blas().limit(limits=1):
             return list(pool.map(work, tasks))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        _in_use.release()
 
 
 def map_blocks(
