@@ -1,0 +1,1 @@
+"""Speed, faithfulness and calibration, measured beside the peers: `python -m benchmarks`."""
