@@ -1,4 +1,4 @@
-"""Each peer in an environment of its own, and calls to the functions in `workers/`."""
+"""Each peer in an environment of its own, and calls to the functions in `sides/`."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .workers import read_values
+from benchmarks.sides import read_values
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -44,7 +44,7 @@ def peer_python(name: str) -> Path:
 
 
 def _environment(peer: str) -> dict[str, str]:
-    """Ours, less any settings that hold OpenBLAS to an older processor, unless `peer` needs them."""
+    """Ours, less settings that hold OpenBLAS to an older processor, unless `peer` needs them."""
     needed = peer in PEERS and PEERS[peer].old_blas
     dropped = () if needed else ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     return {name: value for name, value in os.environ.items() if name not in dropped}
@@ -60,7 +60,7 @@ def call(function: str, beside: str = "", **arguments: Any) -> dict[str, Any]:
     python = peer_python(module) if module in PEERS else sys.executable
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "given.npz"), **arguments)
-        command = [str(python), "-m", "benchmarks.workers", function, folder]
+        command = [str(python), "-m", "benchmarks.sides", function, folder]
         done = subprocess.run(
             command, cwd=ROOT, env=_environment(beside or module), capture_output=True, text=True
         )

@@ -8,8 +8,10 @@ from typing import Any
 
 import joblib
 
+from manifold_generative import __version__
+
 FOLDER = Path(__file__).parent / "results"
-PACKAGES = ("manifold-generative", "numpy", "scipy", "scikit-learn", "numba", "torch")
+PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "torch")
 
 
 def machine() -> dict[str, Any]:
@@ -20,7 +22,8 @@ def machine() -> dict[str, Any]:
     return {
         "cpu": next(models, platform.processor() or platform.machine()),
         "cores": joblib.cpu_count(),
-        "versions": {"python": platform.python_version()} | {p: version(p) for p in PACKAGES},
+        "versions": {"manifold_generative": __version__, "python": platform.python_version()}
+        | {p: version(p) for p in PACKAGES},
     }
 
 

@@ -1,21 +1,12 @@
 """Run MODULE.FUNCTION on FOLDER/given.npz, and write FOLDER/result.npz."""
 
-import re
-import resource
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
-from . import read_values
-
-
-def peak_mb() -> float:
-    """This process's peak resident memory. On Linux `getrusage` would count its parent's too."""
-    if sys.platform == "darwin":
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+from . import peak_mb, read_values
 
 
 def main(name: str, folder: str) -> None:
@@ -23,7 +14,7 @@ def main(name: str, folder: str) -> None:
     if not np.allclose(square @ square, np.einsum("ij,jk", square, square)):
         sys.exit("this NumPy multiplies matrices wrongly on this processor")
     module, function = name.split(".")
-    work = getattr(import_module(f"benchmarks.workers.{module}"), function)
+    work = getattr(import_module(f"benchmarks.sides.{module}"), function)
     result = work(**read_values(Path(folder, "given.npz")))
     np.savez(Path(folder, "result.npz"), **{"peak_mb": peak_mb()} | result)
 

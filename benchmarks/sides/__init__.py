@@ -1,6 +1,9 @@
 """What runs in the measured processes. This module needs only NumPy, which every peer has."""
 
+import re
+import resource
 import signal
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +19,13 @@ def read_values(path: Path) -> Values:
     """The arrays in a file, with numbers and strings as they were given."""
     with np.load(path) as saved:
         return {name: value if value.ndim else value.item() for name, value in saved.items()}
+
+
+def peak_mb() -> float:
+    """This process's peak resident memory. On Linux `getrusage` would count its parent's too."""
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
 
 
 def timed(work: Callable[[], Any], patience: float = 2.0) -> tuple[Any, float]:
@@ -34,7 +44,7 @@ def _stop(*_: Any) -> None:
 
 
 def timed_rows(generate: Generate, train: np.ndarray, n: int, limit: float = 0.0) -> Values:
-    """Time a peer on the columns that vary. Past a `limit` in seconds it is stopped, with no rows."""
+    """Time a peer on the columns that vary. After `limit` seconds, if set, give no rows."""
     varies = np.ptp(train, axis=0) > 0
     signal.signal(signal.SIGALRM, _stop)
     signal.setitimer(signal.ITIMER_REAL, limit)
