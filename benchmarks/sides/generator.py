@@ -1,0 +1,68 @@
+"""Our side wherever the whole `ManifoldGenerator` is measured."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from manifold_generative import ManifoldGenerator, evaluate, read_table, write_table
+from manifold_generative.datasets import make_oscillator, make_s_ribbon
+from manifold_generative.evaluation.report import evaluate_model
+
+from . import Values, peak_mb, timed
+
+ROWS_RETURNED = 30_000
+
+
+def rows(train: np.ndarray, n: int, device: str = "cpu") -> Values:
+    """Fit at the defaults, and draw."""
+    model = ManifoldGenerator(device=device, random_state=0)
+    model.fit(make_s_ribbon(600, 0)).sample(1000)
+    _, fitting = timed(lambda: model.fit(train))
+    fit_peak = peak_mb()
+    drawn, drawing = timed(lambda: model.sample(n, 0), patience=1)
+    parts = {"fitting": fitting, "drawing": drawing, "fit_peak_mb": fit_peak}
+    return {"rows": drawn[:ROWS_RETURNED], "seconds": fitting + drawing} | parts
+
+
+def draw(path: str, n: int, stream: bool) -> Values:
+    """Draw from a saved model, all at once or in batches that are thrown away."""
+    model = ManifoldGenerator.load(path)
+    model.sample(1000)
+    if stream:
+        return {"seconds": timed(lambda: sum(map(len, model.sample_batches(n))), patience=0)[1]}
+    return {"seconds": timed(lambda: model.sample(n))[1]}
+
+
+def _interfaces(runs: int, n: int, folder: Path, patience: float) -> Values:
+    train, holdout = make_oscillator(runs, 0), make_oscillator(min(runs, 1000), 1)
+    model, file = ManifoldGenerator(random_state=0), folder / "model.npz"
+    _, fitting = timed(lambda: model.fit(train), patience)
+    drawn, drawing = timed(lambda: model.sample(n), patience)
+    phi, transforming = timed(lambda: model.transform(drawn), patience)
+    cases, level = holdout[["temperature", "load"]][: n // 1000], train["peak"].quantile(0.95)
+    work = {
+        "sample, given two values": partial(model.sample, n, given={"temperature": 150, "load": 1}),
+        "sample, given an interval": partial(model.sample, n, given={"peak": (level, None)}),
+        "inverse_transform": partial(model.inverse_transform, phi),
+        "predict_quantiles": partial(model.predict_quantiles, cases),
+        "estimate": partial(model.estimate, lambda table: table["peak"] > level),
+        "evaluate": partial(evaluate, drawn, train, holdout),
+        "report": lambda: evaluate_model(model, drawn, train).to_html(folder / "report.html"),
+        "save": partial(model.save, file),
+        "load": partial(ManifoldGenerator.load, file),
+    }
+    for ending in ("csv", "parquet", "npy", "xlsx"):
+        table, path = drawn[: n // 10] if ending == "xlsx" else drawn, folder / f"rows.{ending}"
+        work[f"write_table, {len(table):,} rows of {ending}"] = partial(write_table, table, path)
+        work[f"read_table, {len(table):,} rows of {ending}"] = partial(read_table, path)
+    times = {name: timed(task, patience)[1] for name, task in work.items()}
+    return {"fit": fitting, "sample": drawing, "transform": transforming} | times
+
+
+def interfaces(runs: int, n: int, patience: float) -> Values:
+    """The seconds that each public call takes on the simulated oscillator."""
+    with tempfile.TemporaryDirectory() as folder:
+        _interfaces(100, 1000, Path(folder), patience=0)
+        return _interfaces(runs, n, Path(folder), patience)

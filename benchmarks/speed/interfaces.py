@@ -1,0 +1,74 @@
+"""Every call in Python and every command, small and large, on the simulated oscillator."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.peers import call
+from benchmarks.speed.rows import Bench, Row, Side, cost
+from manifold_generative import write_table
+from manifold_generative.datasets import make_oscillator
+
+PROGRAM = ("-m", "manifold_generative")
+FIRST_CALL = """
+from manifold_generative import ManifoldGenerator, datasets
+ManifoldGenerator().fit(datasets.make_oscillator(300, 0)).sample(1000)
+"""
+
+
+def process(name: str, *arguments: object, patience: float = 1.0) -> Side:
+    """A whole run of Python with `arguments`."""
+    words = [str(argument) for argument in arguments]
+    result = call("process.python", arguments=words, patience=patience)
+    return Side.of(name, result)
+
+
+def _sizes(bench: Bench) -> list[tuple[int, int]]:
+    """The runs fitted and the rows drawn."""
+    return [(120, 1000)] if bench.quick else [(300, 10_000), (5000, 100_000)]
+
+
+def python(bench: Bench) -> Iterator[Row]:
+    for runs, n in _sizes(bench):
+        times = call("generator.interfaces", runs=runs, n=n, patience=0 if bench.quick else 0.5)
+        size, peak = f"{runs:,} to {n:,}", times.pop("peak_mb")
+        for name, seconds in times.items():
+            work, ours = f"{size}: {name}", Side("ours", seconds)
+            if name == "sample, given two values":
+                yield cost(work, ours, Side("sample", times["sample"]), 2)
+            elif name == "report":
+                more = seconds - times["fit"]
+                row = Row(work, ours, Side("fit", times["fit"]), found=f"fit {more:+.1f} s")
+                yield row.require("at most fit +5 s", more <= 5)
+            else:
+                yield Row(work, ours)
+        yield Row(f"{size}: all of these", Side("ours", sum(times.values()), peak))
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    torch = process("import torch", "-c", "import torch", patience=3)
+    yield cost("--help", process("ours", *PROGRAM, "--help"), torch, 0.25)
+    with tempfile.TemporaryDirectory() as folder:
+        code = f"import os; os.environ['NUMBA_CACHE_DIR'] = {folder!r}{FIRST_CALL}"
+        for when in ("the first ever, which compiles", "any later one"):
+            work = f"Import, fit 300 runs and draw 1,000 rows in a new process: {when}"
+            yield Row(work, process("ours", "-c", code, patience=0))
+
+
+def commands(bench: Bench) -> Iterator[Row]:
+    for size, n in _sizes(bench):
+        with tempfile.TemporaryDirectory() as folder:
+            runs, rows, model, page = (
+                Path(folder, name) for name in ("runs.csv", "rows.csv", "model.npz", "page.html")
+            )
+            write_table(make_oscillator(size, 0), runs)
+            drawing = ("-n", n, "-o", rows)
+            for name, arguments in {
+                "fit": ("fit", runs, "-o", model),
+                "sample": ("sample", model, *drawing),
+                "evaluate": ("evaluate", rows, "--train", runs, "-o", page),
+                "generate": ("generate", runs, *drawing),
+                "generate --report": ("generate", runs, *drawing, "--report", page),
+            }.items():
+                ours = process("ours", *PROGRAM, *arguments, "--seed", 0, "--quiet")
+                yield Row(f"{size:,} to {n:,}: {name}", ours)
