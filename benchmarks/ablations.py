@@ -14,13 +14,11 @@ import numpy as np
 
 from manifold_generative import ManifoldGenerator
 from manifold_generative.checks import Array
-from manifold_generative.geometry.rim import Rim
 from manifold_generative.law import RowLaw
 from manifold_generative.tuning import Trial, best_trial
 
 OURS, PLAIN = "ours", "plain method"
 FIXED_SIZE = 32
-_fit_rim = Rim.fit
 
 
 def _fixed_size(trials: list[Trial]) -> Trial:
@@ -50,7 +48,7 @@ REPLACEMENTS: dict[str, tuple[str, Callable[..., Any]]] = {
     "no shrinkage": ("law.best_trial", lambda trials: replace(best_trial(trials), shrinkage=0.0)),
     "fixed patch size": ("law.best_trial", _fixed_size),
     "no splitting": ("geometry.patches._thickness", lambda charts, d: np.zeros(len(charts.mean))),
-    "no rim": ("geometry.rim.Rim.fit", lambda patches, z, d: _fit_rim(patches, z, None)),
+    "no rim": ("geometry.rim.Rim.reflect", lambda rim, patches, patch, xi, *rest: xi),
     "patches alone": ("latent.LatentModel.draw_rows", _from_patches),
 }
 
