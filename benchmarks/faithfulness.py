@@ -68,9 +68,9 @@ def cases_of(data: Path | None, quick: bool) -> Iterator[tuple[str, Any]]:
     yield from (("tables", task) for task in comparisons(tables, quick))
     yield from (("unseen", task) for task in comparisons(unseen, quick))
     for name, table in tables.items():
-        for seed in range(1 if quick else max(n_splits(table) // 3, 1)):
-            split = Split.of(table, seed)
-            yield from (("ablation", delayed(scored)(name, split, m, 1)) for m in ABLATIONS)
+        repeats = 1 if quick else max(n_splits(table) // 3, 1)  # of splits, and of batches in each
+        for split in (Split.of(table, seed) for seed in range(repeats)):
+            yield from (("ablation", delayed(scored)(name, split, m, repeats)) for m in ABLATIONS)
     yield from (("ribbon", delayed(on_ribbon)(method, 0)) for method in [*ABLATIONS, PLAIN])
 
 
