@@ -6,6 +6,9 @@ from datafold.pcfold import GaussianKernel, PCManifold
 
 from . import Values, timed
 
+# At its default of 1 the lift errs several times as much, and beyond 3 it gains little.
+LIFT_WIDENING = 3.0
+
 
 def _kernel(points: np.ndarray, widening: float = 1.0) -> GaussianKernel:
     cloud = PCManifold(points)
@@ -34,7 +37,8 @@ def select(phi: np.ndarray, subsample: int) -> Values:
 
 def lift(phi: np.ndarray, train: np.ndarray, new: np.ndarray, n_eigenpairs: int) -> Values:
     def extend(size: int, n_eigenpairs: int, at: np.ndarray) -> np.ndarray:
-        model = GeometricHarmonicsInterpolator(_kernel(phi[:size]), n_eigenpairs=n_eigenpairs)
+        kernel = _kernel(phi[:size], LIFT_WIDENING)
+        model = GeometricHarmonicsInterpolator(kernel, n_eigenpairs=n_eigenpairs)
         return model.fit(phi[:size], train[:size]).predict(at)
 
     extend(200, 10, new[:100])

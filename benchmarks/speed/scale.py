@@ -83,7 +83,7 @@ def streaming(bench: Bench) -> Iterator[Row]:
 
 def on_device(bench: Bench, device: str, name: str) -> Iterator[Row]:
     """`device` beside the CPU: the time, and whether the two give the same law and lift."""
-    rows, n = bench.size(100_000, 500), bench.size(1_000_000, 2000)
+    rows, n = bench.size(100_000, 500), bench.size(1_000_000, 4000)
     cpu, expected = _generate("the same machine's CPU", rows, 50, n, "cpu")
     ours, found = _generate(name, rows, 50, n, device)
     row = race(f"Fit {rows:,} × 50 and draw {n:,}, on {name}", ours, cpu, 10, "AUC")
