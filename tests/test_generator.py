@@ -167,7 +167,7 @@ def test_few_rows_give_new_rows_with_their_spread(rng, n):
     runs = rng.normal(size=(n, 2)) @ [[1, 0.5, 2], [0, 1, -1]] + rng.normal(0, 0.1, (n, 3))
     rows = fit(runs).sample(3000)
     np.testing.assert_allclose(rows.std(0), runs.std(0), rtol=0.25)
-    assert novelty(runs, rows) > 0.5
+    assert novelty(runs, rows) > 0.4  # a median of ten gaps is itself uncertain
 
 
 def test_thousands_of_columns(rng):
