@@ -6,14 +6,14 @@
 __all__ = ['Given', 'Predicate', 'per_row', 'Conditions', 'supported_range', 'check_support']
 
 # %% ../nbs/18b_conditions.ipynb #c02
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .checks import Array, check_positive
+from .checks import Array, check_function, check_mapping, check_positive
 from .law import RowLaw
 from .neighbors import distinct_rows, nearest
 from .tables.cells import find_columns, listing
@@ -40,7 +40,7 @@ def per_row(answer: Any, n: int, what: str) -> Array:
 
 @dataclass
 class Conditions:
-    "Values that some columns must hold, a row of them for each case, and limits on the others."
+    "Values that some columns must hold, a row for each case, and limits on the others."
 
     schema: Schema
     columns: Array  # the columns with a given value
@@ -53,9 +53,10 @@ class Conditions:
     @classmethod
     def of_table(cls, schema: Schema, cases: Table, predicates: list[Predicate | None]) -> Self:
         "One case for each row of `cases`, which has some of the columns."
-        if isinstance(cases, Mapping):
+        if isinstance(cases, Mapping | pd.Series):
+            cases = dict(cases.items())
             scalars = all(np.ndim(value) == 0 for value in cases.values())
-            cases = pd.DataFrame(dict(cases), index=[0] if scalars else None)
+            cases = pd.DataFrame(cases, index=[0] if scalars else None)
         if isinstance(cases, pd.DataFrame):
             columns = find_columns(cases.columns, schema.labels)
             values = schema.numbers(as_frame(cases), columns)
@@ -72,9 +73,12 @@ class Conditions:
         cls, schema: Schema, given: Given, noise: Given, predicates: list[Predicate | None]
     ) -> Self:
         "The one case that `given` and `noise` describe."
+        for predicate in predicates:
+            if predicate is not None:
+                check_function(predicate, "where")
         high = np.full(len(schema.labels), np.inf)
         low, exact = -high, dict[int, float]()
-        for label, value in _items(given, "given"):
+        for label, value in check_mapping(given, "given").items():
             if np.ndim(value):
                 [j] = schema.find_numeric([label])
                 low[j], high[j] = as_interval(value, f"the interval of {label!r}")
@@ -84,11 +88,14 @@ class Conditions:
                 [j] = find_columns([label], schema.labels)
                 exact[j] = _number(schema, j, value)
         deviations = dict.fromkeys(exact, 0.0)
-        for label, value in _items(noise, "noise"):
+        for label, value in check_mapping(noise, "noise").items():
             [j] = schema.find_numeric([label])
             if j not in exact:
                 raise ValueError(f"noise is stated for {label!r}, but `given` has no value for it")
             deviations[j] = check_positive(value, f"the noise of {label!r}", or_zero=True)
+        for j, value in exact.items():
+            if "int" in schema.dtypes[j].lower() and value % 1 and not deviations[j]:
+                raise ValueError(f"column {schema.labels[j]!r} holds whole numbers, not {value}")
         columns, values = np.array(list(exact), dtype=int), np.array([list(exact.values())])
         return cls(schema, columns, values, np.array([*deviations.values()]), low, high, predicates)
 
@@ -106,18 +113,12 @@ class Conditions:
         "Which rows lie in the intervals and satisfy the predicates."
         limited = np.isfinite(self.low) | np.isfinite(self.high)
         cells = rows[:, limited]
-        admitted: Array = ((cells >= self.low[limited]) & (cells <= self.high[limited])).all(1)
+        admitted = np.asarray(((cells >= self.low[limited]) & (cells <= self.high[limited])).all(1))
         for predicate in self.predicates:
             if predicate is not None and admitted.any():
                 answer = predicate(self.schema.table(rows[admitted]))
                 admitted[admitted] = per_row(answer, int(admitted.sum()), "`where`")
         return admitted
-
-
-def _items(mapping: Given, name: str) -> list[tuple[Hashable, Any]]:
-    if mapping is not None and not hasattr(mapping, "items"):
-        raise ValueError(f"{name} must map columns to values, not be {mapping!r}")
-    return [] if mapping is None else list(mapping.items())
 
 
 def _number(schema: Schema, j: int, value: Any) -> float:
@@ -132,6 +133,8 @@ def _number(schema: Schema, j: int, value: Any) -> float:
 def supported_range(law: RowLaw) -> Array:
     "The least and the greatest value of each column that can be asked for."
     (low, high), rules = law.limits(0.25), law.rules
+    margin = 0.05 * np.ptp(law.runs, axis=0)  # an inferred edge is not known exactly
+    low, high = np.maximum(low, rules.low - margin), np.minimum(high, rules.high + margin)
     low = np.where(rules.declared | (rules.low == 0), np.maximum(low, rules.low), low)
     return np.array([low, np.where(rules.declared, np.minimum(high, rules.high), high)])
 
@@ -143,12 +146,14 @@ def check_support(conditions: Conditions, law: RowLaw) -> None:
     def refuse(j: int, asked: str, case: int = 0) -> ValueError:
         place = f" (row {case} of the conditions)" if len(c.values) > 1 else ""
         return ValueError(
-            f"{c.schema.labels[j]!r} {asked}{place} is outside the supported range, {low[j]:.6g} to "
-            f"{high[j]:.6g}: the runs go from {law.runs[:, j].min():.6g} to "
+            f"{c.schema.labels[j]!r} {asked}{place} is outside the supported range, "
+            f"{low[j]:.6g} to {high[j]:.6g}: the runs go from {law.runs[:, j].min():.6g} to "
             f"{law.runs[:, j].max():.6g}"
         )
 
-    for j in np.flatnonzero((c.low > high) | (c.high < low)):
+    least, most = np.maximum(low, law.rules.low), np.minimum(high, law.rules.high)
+    for j in np.flatnonzero((c.low > most) | (c.high < least)).tolist():
+        low[j], high[j] = least[j], most[j]
         raise refuse(j, f"in ({c.low[j]:g}, {c.high[j]:g})")
     beyond = np.maximum(low[c.columns] - c.values, c.values - high[c.columns]) > 3 * c.noise
     for case, i in np.argwhere(beyond):
@@ -162,13 +167,17 @@ def check_support(conditions: Conditions, law: RowLaw) -> None:
     which, asked = law.features.select(c.columns[exact], c.values[:, exact])
     if not len(which):
         return
-    seen = law.encoded[:20_000, which] / law.axes.scale[which]
-    first = distinct_rows(seen)[0]
-    gap = nearest(seen[first], seen[first[:2000]], min(2, len(first)))[0][:, -1].max()
-    distance, index = nearest(seen[first], asked / law.axes.scale[which], 1)
-    for case in np.flatnonzero(distance[:, 0] > 2 * gap + 0.2 * np.sqrt(len(which))):
-        closest = law.runs[first[index[case, 0]], c.columns]
-        raise ValueError(
-            f"{c.spell(c.values[case])} is outside the supported range: no run comes near it, and "
-            f"the nearest has {c.spell(closest)}"
-        )
+    seen, asked = law.encoded[:20_000, which] / law.axes.scale[which], asked / law.axes.scale[which]
+    first, metrics = distinct_rows(seen)[0], [(seen, asked)]
+    if 1 < len(which) < len(first) / 10:  # a thin direction shows only once it is stretched
+        root = np.linalg.cholesky(np.cov(seen.T) + 0.02**2 * np.eye(len(which)))
+        metrics.append((np.linalg.solve(root, seen.T).T, np.linalg.solve(root, asked.T).T))
+    for points, queries in metrics:
+        gap = nearest(points[first], points[first[:2000]], min(2, len(first)))[0][:, -1].max()
+        distance, index = nearest(points[first], queries, 1)
+        for case in np.flatnonzero(distance[:, 0] > 2 * gap + 0.2 * np.sqrt(len(which))):
+            closest = law.runs[first[index[case, 0]], c.columns]
+            raise ValueError(
+                f"{c.spell(c.values[case])} is outside the supported range: no run comes near it, "
+                f"and the nearest has {c.spell(closest)}"
+            )

@@ -20,6 +20,7 @@ from manifold_generative.checks import (
     as_generator,
     check_choice,
     check_count,
+    check_function,
     check_memory,
     new_seed,
 )
@@ -61,8 +62,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         *,
         bounds: Given = None,  # column -> (low, high), where None leaves a side open
         rules: Given = None,  # column -> "real", "positive", "integer", "levels" or "zero_inflated"
-        rising: Sequence[Any]
-        | None = None,  # columns of a curve that never falls, or several lists
+        rising: Sequence[Any] | None = None,  # the columns of a curve that never falls
         where: Predicate | None = None,  # takes a table, and says which of its rows are possible
         residuals: bool = True,  # False gives the paper's plain lift
         support: str | None = "auto",  # "neighbors" is the paper's filter, and None is no guard
@@ -84,10 +84,12 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         self.random_state = random_state
 
     def fit(self, X: Table, y: None = None) -> Self:
-        "Learn from `X`, an array or a DataFrame with one run a row."
+        "Learn from `X`, which has one run a row: inputs and outputs together. `y` is ignored."
         rng = self._start_stream()
         check_choice(self.support, "support", ("auto", "neighbors", None))
         check_choice(self.residuals, "residuals", (True, False))
+        if self.where is not None:
+            check_function(self.where, "where")
         sampler = self._new_sampler(new_seed(rng))
         with progress(2, "fitting", self.verbose, "stage") as bar:
             schema, values = Schema.of(X)
@@ -143,7 +145,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         noise: Given = None,
         where: Predicate | None = None,
     ) -> None:
-        "Write the batches of `sample_batches`, a Parquet file each, from the workers that draw them."
+        "Write each batch of `sample_batches` to a Parquet file, on the worker that draws it."
         tasks = self._batches(n, batch_size, random_state, given, noise, where)
         write_partitions(tasks, folder, self.n_jobs)
 
@@ -177,7 +179,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         n_refits: int = 100,
         random_state: Seed = None,
     ) -> Estimate:
-        "The probability of an event, or any statistic, with an interval that reflects the real runs."
+        "An event's probability, or any statistic, with an interval that reflects the real runs."
         rng, conditions = self._generator(random_state), self._conditions(given, noise, where)
         if not self.residuals:
             raise ValueError("intervals need the residual model: fit with residuals=True")
@@ -230,6 +232,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
 
     @cached_property
     def rules_(self) -> dict[Hashable, Rule]:
+        check_is_fitted(self)
         return self.law_.rules.describe(self.schema_, self.law_.runs)
 
     @property
@@ -258,7 +261,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     def notes_(self) -> list[str]:
         found = f"The rows lie near a manifold of dimension {self.dimension_}."
         if self.dimension_ is None:
-            found = "No low-dimensional manifold was found, so new rows follow local averages and covariances of the runs."
+            found = "No low-dimensional manifold was found: new rows come from local Gaussians."
         count, strays = len(self.diffusion_maps_.selected_), len(self.law_.strays)
         notes = [
             found,

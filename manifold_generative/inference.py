@@ -7,16 +7,22 @@ __all__ = ['Estimate', 'measure', 'refit_and_measure', 'interval_around', 'allow
 
 # %% ../nbs/18d_inference.ipynb #c02
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.special import betaincinv, softmax
 
-from .checks import Array, check_count, check_memory, check_positive
-from .conditioning import Conditioner, fill, make_proposal
-from .conditions import Conditions
+from manifold_generative.checks import (
+    Array,
+    check_count,
+    check_function,
+    check_memory,
+    check_positive,
+)
+from .conditioning import Conditioner, fill, make_proposal, narrow_columns
+from .conditions import Conditions, supported_range
 from .law import RowLaw
 from .streaming import rows_at_once, run_in_order, streams
 from .tables.schema import Table
@@ -49,7 +55,11 @@ def measure(statistic: Callable[[Table], Any], table: Table) -> tuple[float, boo
             "the statistic must return one number, or one value for each row, not shape "
             f"{answer.shape} for {len(table)} rows"
         )
-    return float(answer.astype(float).mean()), event
+    value = float(answer.astype(float).mean())
+    # A share that the function has already averaged is a count over the number of rows.
+    return value, event or (
+        0 <= value <= 1 and abs(value * len(table) - round(value * len(table))) < 1e-9
+    )
 
 # %% ../nbs/18d_inference.ipynb #c05
 def refit_and_measure(
@@ -109,17 +119,21 @@ def runs_behind(law: RowLaw, conditions: Conditions, shares: Array) -> tuple[Arr
     meeting = runs.repeat(
         np.r_[law.counts, law.stray_counts].astype(int) * (admitted & exact), axis=0
     )
-    if len(meeting):
-        return meeting, runs[admitted & exact]
+    narrow, nearby = narrow_columns(law, c), runs[admitted & exact]
     varied = ~law.rules.constant[c.columns]
-    if not varied.any():
-        return meeting, runs[:0]
-    conditioner = Conditioner(law, shares, c.columns[varied], c.noise[varied], c.values[0, varied])
-    posterior, patches = softmax(conditioner.log_joint(c.values[:, varied])[0]), law.patches
-    weight = patches.mass * (posterior / patches.mass.sum(1))[:, None]
-    weight = np.bincount(patches.members.ravel(), weight.ravel(), len(runs)) * admitted
+    if len(nearby) >= 30 or not (varied.any() or len(narrow)):
+        return meeting, nearby
+    # A narrow interval counts as the value in it that is nearest to the bulk of the runs.
+    box = np.clip([c.low[narrow], c.high[narrow]], *supported_range(law)[:, narrow])
+    values = np.r_[c.values[0, varied], np.median(law.runs[:, narrow], axis=0).clip(*box)]
+    columns, noise = np.r_[c.columns[varied], narrow], np.r_[c.noise[varied], 0 * narrow]
+    log_joint = Conditioner(law, shares, columns, noise, values).log_joint(values[None])[0]
+    weight = law.patches.mass * (softmax(log_joint) / law.patches.mass.sum(1))[:, None]
+    loose = replace(c, low=c.low.copy(), high=c.high.copy())
+    loose.low[narrow], loose.high[narrow] = -np.inf, np.inf
+    weight = np.bincount(law.patches.members.ravel(), weight.ravel(), len(runs)) * loose.admit(runs)
     effective = int(weight.sum() ** 2 / (weight @ weight + 1e-300))
-    return meeting, runs[np.argsort(-weight)[:effective]]
+    return meeting, runs[np.argsort(-weight)[:effective]] if effective > len(nearby) else nearby
 
 # %% ../nbs/18d_inference.ipynb #c10
 def estimate(
@@ -141,7 +155,10 @@ def estimate(
     n_refits, width = check_count(n_refits, "n_refits", 10), law.runs.shape[1]
     n = rows_at_once(width) if n is None else check_count(n, "n")
     check_memory(n, width, "choose a smaller n")
+    check_function(statistic, "the statistic")
     value, event = measure(statistic, draw(n))
+    if not np.isfinite(value):
+        raise ValueError(f"the statistic is {value} on {n:,} generated rows: it must be a number")
 
     # Each refit needs only enough rows for their own noise to be small beside that of the runs.
     rows = min(n, max(4000, 20 * len(law.runs)))
@@ -149,7 +166,11 @@ def estimate(
     centre = refit(min(n, 5 * rows), next(seeds), reweight=False)
     tasks = (partial(refit, rows, next(seeds)) for _ in range(n_refits))
     refits = run_in_order(tasks, n_jobs or -1, n_refits, verbose, "refitting", "threads", each=25)
-    interval = interval_around(value, centre, np.array(list(refits)), level, event)
+    results = np.array([centre, *refits])
+    if not np.isfinite(results).all():
+        raise ValueError(f"the statistic is not always a number on {rows:,} rows: it is too rare")
+    event &= bool(((results >= 0) & (results <= 1)).all())
+    interval = interval_around(value, centre, results[1:], level, event)
 
     meeting, nearby = runs_behind(law, conditions, shares)
     counted = measure(statistic, conditions.schema.table(meeting))[0] if len(meeting) else None

@@ -43,12 +43,17 @@ class Finisher:
             columns = np.setdiff1d(group, law.features.column[self.held])
             if len(which := law.features.of(columns)):
                 self.groups.append((columns, which, Donors(law.patches, axes, law.encoded, which)))
+        # No map may carry a row further than a few of its patch's deviations, across a gap say.
+        loading, r = axes.basis[:, edges.which], axes.n_leading
+        variance = np.square(np.c_[law.patches.root, law.patches.bend].mT @ loading[:r]).sum(1)
+        variance += np.square(axes.deviation[r:]) @ np.square(loading[r:])
+        self.reach = (4 * np.sqrt(variance) + 0.05) * axes.scale[edges.which]
         # Under a condition the edges only cut the law off, so the row is not moved for them.
         self.steered = edges.steered & (held is None)
         self.moving = np.concat([edges.which[self.steered], *(g[1] for g in self.groups)])
         if len(self.moving):
             which = np.r_[self.moving, self.held]
-            tolerance = np.r_[np.full(len(self.moving), 1e-2), np.full(len(self.held), 1e-3)]
+            tolerance = np.r_[np.full(len(self.moving), 1e-2), np.full(len(self.held), 1e-4)]
             self.observer = FeatureObserver(law.patches, axes, which, tolerance * axes.scale[which])
 
     def settle(
@@ -59,7 +64,8 @@ class Finisher:
         if not len(self.held):
             xi = law.rim.reflect(law.patches, patch, xi)
         z = law.patches.place(patch, xi)
-        mapped = law.edges.apply(law.axes.expand(z, eta, law.edges.which))
+        drawn, reach = law.axes.expand(z, eta, law.edges.which), self.reach[patch]
+        mapped = np.clip(law.edges.apply(drawn), drawn - reach, drawn + reach)
         donors = [picker.pick(patch, xi) for _, _, picker in self.groups]
         if len(self.moving):
             levels = [
@@ -68,7 +74,12 @@ class Finisher:
             change = np.hstack([mapped[:, self.steered], *levels])
             change -= law.axes.expand(z, eta, self.moving)
             change = np.pad(change, [(0, 0), (0, len(self.held))])
-            xi, eta = self.observer.move(patch, xi, eta, change)
+            moved, eta = self.observer.move(patch, xi, eta, change)
+            # A move that ends far out on a patch's polynomials is not made.
+            before, after = (
+                np.square(x[:, : law.patches.degrees.shape[1]]).sum(1) for x in (xi, moved)
+            )
+            xi = np.where((after > before + 9)[:, None], xi, moved)
             z = law.patches.place(patch, xi)
         return z, eta, mapped, donors
 
@@ -116,7 +127,7 @@ class RowLaw(Training):
         groups, z = group_levels(runs, np.flatnonzero(rules.levels), rng), axes.project(encoded)
 
         def law(patches: Patches, d: int | None = None) -> RowLaw:
-            rim = Rim.fit(patches, z[:_TUNING_ROWS], d)
+            rim = Rim.fit(patches, z[:_TUNING_ROWS], d, rng)
             made = cls(
                 **vars(training),
                 features=features,
@@ -137,8 +148,9 @@ class RowLaw(Training):
         k = round(best.size * max(len(z) / _TUNING_ROWS, 1))
         patches, d = fit_patches(z, counts / counts.sum(), k, best.shrinkage, rng, device)
         fitted = law(patches, d)
-        fitted.trials, fitted.dimension = trials, d or intrinsic_dimension(z[:_TUNING_ROWS])
-        fitted.edges = fitted._fit_edges(rng)
+        fitted.trials, fitted.dimension = trials, intrinsic_dimension(z[:_TUNING_ROWS], d)
+        fitted.edges, released = fitted._fit_edges(rng)
+        rules.release(features.column[released])
         return fitted
 
     def reweighted(self, rng: np.random.Generator) -> Self:
@@ -148,10 +160,10 @@ class RowLaw(Training):
         refitted = replace(self, counts=self.counts * factors, patches=patches)
         refitted.stray_counts = self.stray_counts * rng.exponential(size=len(self.strays))
         vars(refitted).update(encoded=self.encoded, z=self.z)
-        refitted.edges = refitted._fit_edges(rng)
+        refitted.edges = refitted._fit_edges(rng)[0]
         return refitted
 
-    def _fit_edges(self, rng: np.random.Generator) -> Edges:
+    def _fit_edges(self, rng: np.random.Generator) -> tuple[Edges, Array]:
         rules, column = self.rules, self.features.column
         slack = np.where(rules.integer, 0.499, 0)  # what rounding takes back
         low, high = (rules.low - slack)[column], (rules.high + slack)[column]
@@ -163,7 +175,8 @@ class RowLaw(Training):
         z = self.patches.place(patch, self.rim.reflect(self.patches, patch, xi))
         drawn = self.axes.expand(z, self.draw_minor(n, rng), which)
         runs, zeros = self.encoded[:, which], rules.zeros[column[which]]
-        return Edges.fit(drawn, runs, self.counts, which, low, high, zeros)
+        firm = np.array([rules.declared | (rules.low == 0), rules.declared])[:, column[which]]
+        return Edges.fit(drawn, runs, self.counts, which, np.array([low, high]), firm, zeros)
 
     @cached_property
     def encoded(self) -> Array:

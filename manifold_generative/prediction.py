@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import mode
 
-from .checks import Array
+from .checks import Array, check_memory
 from .compute import progress
 from .conditions import Conditions, check_support
 from .law import RowLaw
@@ -38,6 +38,7 @@ def summarise(
     out, text = np.empty((len(levels), len(c.values), width)), list(schema.categories)
     if len(c.columns) < width:
         check_support(c, law)
+        check_memory(n_draws, width, "choose a smaller n_draws")
         size = max(2**22 // (n_draws * width), 1)
         with progress(len(c.values), "predicting", verbose, "case") as bar:
             for cases in (slice(i, i + size) for i in range(0, len(c.values), size)):

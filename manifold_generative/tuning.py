@@ -31,6 +31,12 @@ class Trial:
     shrinkage: float  # the best for this size
     likelihood: float  # the held-out bound, in nats a row, up to a constant
     novelty: float
+    across: int  # the number of directions across a clean surface, or 0 if there is none
+
+    @property
+    def window(self) -> tuple[float, float]:
+        "The novelty that is wanted. On a clean surface it can only come from new places on it."
+        return (0.92, 1.08) if self.across else (0.87, 0.95)
 
 
 def held_out_likelihood(z: Array, members: Array, mass: Array) -> Array:
@@ -65,7 +71,7 @@ def _some_patches(z: Array, k: int, rng: np.random.Generator) -> tuple[Array, Ar
     return members[some], mass[some]
 
 # %% ../nbs/17_tuning.ipynb #c05
-_NEW_ENOUGH, _TOO_FAR, _CANNOT_COPY = 0.92, 1.0, 32
+_CANNOT_COPY = 32
 
 
 def try_sizes(
@@ -90,22 +96,31 @@ def try_sizes(
             spacing[members].ravel(), [0.5, 0.1], weights=mass.ravel(), method="inverted_cdf"
         )
         novelty = float(np.min(made / real * [1, 1.7]))
-        trials.append(Trial(k, patches.shrinkage, float(likelihood.max()), novelty))
-        recent = [trial.likelihood for trial in trials if trial.size >= _CANNOT_COPY]
-        if novelty > _TOO_FAR or (len(recent) > 2 and max(recent[-2:]) < max(recent)):
+        trials.append(
+            Trial(k, patches.shrinkage, float(likelihood.max()), novelty, z.shape[1] - found)
+        )
+        recent = [trial for trial in trials if trial.size >= _CANNOT_COPY]
+        past_best = len(recent) > 2 and _most_likely(recent).size < recent[-2].size
+        if past_best or novelty > trials[-1].window[1]:
             break
     return trials
 
 
+def _most_likely(trials: list[Trial]) -> Trial:
+    # On a clean surface, twice a negligible thickness is a fair price for a smoother density.
+    best = max(trials, key=lambda trial: trial.likelihood)
+    return [t for t in trials if t.likelihood >= best.likelihood - np.log(2) * t.across][-1]
+
+
 def best_trial(trials: list[Trial]) -> Trial:
     "The most likely size among those whose draws are neither copies nor too far out."
-    new = [t for t in trials if t.novelty >= _NEW_ENOUGH or t.size >= _CANNOT_COPY] or trials[-1:]
-    best = max([t for t in new if t.novelty <= _TOO_FAR] or new, key=lambda t: t.likelihood)
-    if best.novelty <= _TOO_FAR or len(trials) == 1:
+    new = [t for t in trials if t.novelty >= t.window[0] or t.size >= _CANNOT_COPY] or trials[-1:]
+    best = _most_likely([t for t in new if t.novelty <= t.window[1]] or new)
+    if best.novelty <= best.window[1] or len(trials) == 1:
         return best
     # One step went from too near to too far, so the right size lies between.
     novelties, sizes = zip(*((t.novelty, t.size) for t in trials[-2:]), strict=True)
-    return replace(best, size=round(np.interp((_NEW_ENOUGH + _TOO_FAR) / 2, novelties, sizes)))
+    return replace(best, size=round(np.interp(sum(best.window) / 2, novelties, sizes)))
 
 # %% ../nbs/17_tuning.ipynb #c07
 def choose_scale(
@@ -132,8 +147,14 @@ def choose_scale(
     return local if likelihood(local) > likelihood(overall) + 0.5 else overall
 
 # %% ../nbs/17_tuning.ipynb #c09
-def intrinsic_dimension(z: Array) -> int | None:
+def intrinsic_dimension(
+    z: Array,
+    clean: int
+    | None = None,  # the dimension of the clean surface through the rows, if there is one
+) -> int | None:
     "The number of directions in which rows vary locally, or `None` if it is more than six."
+    if clean:
+        return clean if clean <= 6 else None
     deviation = z.std(0)
     x = z / (deviation + 0.25 * deviation.max())
     distances = nearest(x, x[:: 1 + len(x) // 500], min(17, len(x)))[0][:, 1:].clip(1e-300)

@@ -67,34 +67,43 @@ class Edges:
         runs: Array,  # the runs' values of the same
         weights: Array,  # the probability of each run
         which: Array,
-        low: Array,
-        high: Array,
+        limits: Array,  # the lower and the upper edge of each
+        firm: Array,  # for each of those, whether it is declared or a sign, and so must hold
         zeros: Array,  # whether each has a mass at zero
-    ) -> Self:
+    ) -> tuple[Self, Array]:  # and the features whose other edges should be released
         "Find the features that leak, and their maps."
-        outside = (drawn < low) | (drawn > high)
-        leak = outside.mean(0)
-        steered, leaky = np.zeros_like(zeros), np.flatnonzero((leak > 0.01) | zeros)
+        low, high = limits
+        beyond = np.array([drawn < low, drawn > high])
+        leak = beyond.sum(0).mean(0)
+        steered, leaky = np.zeros_like(zeros), np.flatnonzero((leak > 0.005) | zeros)
         if len(leaky):
             some = leaky[np.argsort(-leak[leaky], kind="stable")[:256]]
             x = drawn[:1000, some] - drawn[:1000, some].mean(0)
             priority = 1 + leak[some]
             R, order = qr(x / np.linalg.norm(x, axis=0) * priority, mode="r", pivoting=True)
             order = order[: min(R.shape)]
-            steered[some[order[np.abs(R.diagonal()) > 0.4 * priority[order]][:24]]] = True
-        left = outside[~outside[:, steered & ~zeros].any(1)][:, ~zeros].sum(1) > 0
+            steered[some[order[np.abs(R.diagonal()) > 0.4 * priority[order]][:48]]] = True
         piled = np.maximum((runs == low).sum(0), (runs == high).sum(0)) >= 5
-        imposed = zeros | (piled & (leak > 0)) | ((leak > 0) & (left.sum() >= 0.2 * len(left)))
+        imposed = zeros | (piled & (leak > 0))
+        loose = ~steered & ~imposed
+        released = loose & (leak > 0) & (np.mean(beyond[..., loose].sum((0, 2)) > 0) > 0.02)
+        must = beyond & (firm & loose)[:, None]
+        if np.mean(must.sum((0, 2)) > 0) > 0.1:
+            imposed |= must.sum((0, 1)) > 0
         kept = np.flatnonzero(steered | imposed)
         ordered = np.sort(drawn[:, kept].T)
+        # The tail is not stretched to a limit that the draws hardly reach.
+        touched = (beyond.mean(1) > 0.001) | np.array([(runs == low).any(0), (runs == high).any(0)])
+        low, high = np.where(touched, limits, [[-np.inf], [np.inf]])
         maps = [
             _map(values, runs[:, j], weights, low[j], high[j], zeros[j])
             for values, j in zip(ordered, kept, strict=True)
         ]
         knots: Array = np.reshape(maps, (len(kept), 2, len(_FINE) + 2))
-        return cls(
+        edges = cls(
             which[kept], knots[:, 0].copy(), knots[:, 1].copy(), steered[kept], imposed[kept]
         )
+        return edges, which[released & ~imposed]
 
     def apply(self, drawn: Array) -> Array:
         "The mapped values of the features `self.which`."

@@ -35,7 +35,7 @@ def cover(
     distances, members = map(np.concat, zip(*found, strict=True))
     reach = np.full(len(z), np.inf)
     np.minimum.at(reach, members.ravel(), distances[:, -1].repeat(k))
-    mass = np.exp(-1.5 * (distances / (reach[members] + 1e-300)).clip(max=20) ** 2)
+    mass = np.exp(-1.5 * (distances / (reach[members] + 1e-300)).clip(max=15) ** 2)
     mass *= weights[members] / np.bincount(members.ravel(), mass.ravel())[members]
     return members, mass
 

@@ -42,23 +42,29 @@ class Rim:
     offsets: Array  # (M, faces); infinite where a patch has fewer faces
 
     @classmethod
-    def fit(cls, patches: Patches, z: Array, d: int | None) -> Self:
+    def fit(cls, patches: Patches, z: Array, d: int | None, rng: np.random.Generator) -> Self:
         "The rim of the clean surface of dimension `d` through the rows `z`, if there is one."
         count, r = patches.mean.shape
+        none = cls(np.zeros((count, 0, r)), np.zeros((count, 0)))
         if d is None or d > 3 or len(z) < 40:
-            return cls(np.zeros((count, 0, r)), np.zeros((count, 0)))
+            return none
         normals, offsets = np.zeros((count, _FACES, r)), np.full((count, _FACES), np.inf)
         around = nearest(z, patches.mean, min(240, len(z) // 2))[1]
         flatten = np.linalg.pinv(patches.root[..., :d])  # from an offset in z to scores
         t = z[around] @ flatten.mT - (flatten @ patches.mean[..., None]).mT
-        probes = np.random.default_rng(0).standard_normal((d, 8 * d))
+        probes = rng.standard_normal((d, 8 * d))
         reach = (t @ (probes / np.linalg.norm(probes, axis=0))).max(1).min(1)
         for i in np.flatnonzero(reach < 2 * _REACH):
             faces, distances = _hard_faces(t[i])
             normals[i, : len(faces)] = faces @ flatten[i]
             offsets[i, : len(faces)] = distances + faces @ flatten[i] @ patches.mean[i]
         used = np.isfinite(offsets).any(0)
-        return cls(normals[:, used], offsets[:, used])
+        rim = cls(normals[:, used], offsets[:, used])
+        patch, xi = patches.draw(patches.weights, 2000, rng)
+        before, after = (
+            patches.place(patch, x)[:, :d] for x in (xi, rim.reflect(patches, patch, xi))
+        )
+        return rim if (after.std(0) > 0.965 * before.std(0)).all() else none
 
     def reflect(self, patches: Patches, patch: Array, xi: Array) -> Array:
         "`xi`, with the draws that cross the rim reflected back."

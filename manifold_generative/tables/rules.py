@@ -122,6 +122,12 @@ class Rules:
     declared: Array  # the bounds are the user's, not inferred
     rising: list[list[int]]  # the columns of each rising curve, in order
 
+    def release(self, columns: Array) -> None:
+        "Drop the inferred edges of some columns, but keep their sign."
+        columns = columns[~self.declared[columns]]
+        self.low[columns] = np.where(self.low[columns] >= 0, 0, -np.inf)
+        self.high[columns] = np.inf
+
     def describe(self, schema: Schema, values: Array) -> dict[Hashable, Rule]:
         "The rule of each column, by its label."
         flags = [self.constant, self.levels, self.zeros, self.integer, self.low == 0]
@@ -223,6 +229,8 @@ def declare_bounds(
 
 def declare_rising(rules: Rules, curves: Any, schema: Schema) -> None:
     "Record curves that never fall: a list of columns, or a list of such lists."
+    if isinstance(curves, str) or not np.iterable(curves):
+        raise ValueError(f"rising must list the columns of a curve, not be {curves!r}")
     curves = list(curves)
     nested = all(np.ndim(curve) == 1 for curve in curves)  # also true of no curves
     for curve in curves if nested else [curves]:

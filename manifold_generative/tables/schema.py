@@ -8,6 +8,7 @@ __all__ = ['Table', 'as_frame', 'Schema']
 # %% ../../nbs/47_schema.ipynb #c02
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -26,6 +27,8 @@ def as_frame(table: Table) -> pd.DataFrame:
     if sparse.issparse(table):
         raise ValueError("sparse input is not supported: convert it with .toarray()")
     if not isinstance(table, pd.DataFrame):
+        if isinstance(table, str | PathLike):
+            raise ValueError(f"a table is needed, not the name {table!r}: open it with read_table")
         table = np.asarray(table)
         if table.ndim != 2:
             raise ValueError(
@@ -59,6 +62,9 @@ class Schema:
         kinds, categories = frame.dtypes.tolist(), {}
         names = {dtype: str(dtype) for dtype in set(kinds)}
         dtypes = [names[dtype] for dtype in kinds]
+        for j, dtype in enumerate(table.dtypes if isinstance(table, pd.DataFrame) else []):
+            if dtype != kinds[j] and dtype.kind == kinds[j].kind:  # nullable numbers, say
+                dtypes[j] = str(dtype)
         for j in (j for j, dtype in enumerate(kinds) if not _is_numeric(dtype)):
             column = pd.Categorical(frame.iloc[:, j])
             categories[j] = column.categories.tolist()
@@ -130,7 +136,7 @@ class Schema:
         if j in self.categories:
             codes, ordered = column.astype(int), dtype == "ordered"
             cells = pd.Series(pd.Categorical.from_codes(codes, self.categories[j], ordered))
-            return cells if dtype in ("category", "ordered") else cells.astype(dtype)
+            return cells if dtype in ("category", "ordered") else pd.Series(cells, dtype=dtype)
         lossy = "int" in dtype.lower() and (column != column.round()).any()
         return pd.Series(column) if lossy else pd.Series(column).astype(dtype)
 
@@ -143,6 +149,6 @@ class Schema:
             values, typed = values.astype(np.float32), []
         frame = pd.DataFrame(values, copy=False)
         if typed:
-            columns = pd.DataFrame({j: self.cells(j, values[:, j]) for j in typed})
+            columns = pd.concat({j: self.cells(j, values[:, j]) for j in typed}, axis=1)
             frame = pd.concat([frame.drop(columns=typed), columns], axis=1).sort_index(axis=1)
         return frame.set_axis(self.labels, axis=1) if self.is_frame else frame.to_numpy()

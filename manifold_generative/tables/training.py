@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..checks import Array
+from ..checks import Array, check_mapping
 from ..neighbors import distinct_rows
 from manifold_generative.tables.rules import (
     Rules,
@@ -65,7 +65,7 @@ class Training:
         far = find_strays(distinct) & (len(distinct) >= 2 * MIN_ROWS)
         runs = distinct[~far] if far.any() else distinct
         rules = infer_rules(runs, schema)
-        declare_kinds(rules, kinds or {}, schema, runs)
-        declare_bounds(rules, bounds or {}, schema, runs)
+        declare_kinds(rules, check_mapping(kinds, "rules"), schema, runs)
+        declare_bounds(rules, check_mapping(bounds, "bounds"), schema, runs)
         declare_rising(rules, [] if rising is None else rising, schema)
         return cls(runs, counts[~far], distinct[far], counts[far], rules)
