@@ -1,6 +1,7 @@
 """Batches in constant memory, with the same rows on threads, processes and a Dask cluster."""
 
 import os
+import signal
 import tracemalloc
 
 import numpy as np
@@ -44,6 +45,19 @@ def cluster():
         distributed.Client(workers) as client,
     ):
         yield client
+
+
+@pytest.fixture(autouse=True)
+def deadline():
+    "Fail a test that stalls: joblib would wait for ever for a cluster that has lost its workers."
+    if not hasattr(signal, "SIGALRM"):
+        yield
+        return
+    previous = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("no result in two minutes"))
+    signal.alarm(120)
+    yield
+    signal.alarm(0)
+    signal.signal(signal.SIGALRM, previous)
 
 
 @pytest.mark.parametrize(
