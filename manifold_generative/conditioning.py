@@ -38,7 +38,7 @@ class Conditioner:
         self.which, centre = law.features.select(columns, typical[None])
         above = law.features.select(columns, np.array([typical + noise / 100]))[1]
         self.noise = 100 * (above - centre)[0]
-        # Many exact values at once would be fitted down to their last digits, which hold only noise.
+        # Many exact values would be fitted down to their last digits, which hold only noise.
         exactness = 1e-4 * min(len(self.which), 20)
         tolerance = np.hypot(self.noise, exactness * law.axes.scale[self.which])
         self.observer = FeatureObserver(law.patches, law.axes, self.which, tolerance)
@@ -57,11 +57,7 @@ class Conditioner:
 
         def draw_block(block: slice, rng: np.random.Generator) -> Array:
             cases, which = np.unique(case[block], return_inverse=True)
-            running = softmax(
-                (self.log_joint(values[cases], X["nu"]) - self.log_shares) / X["wide"]
-                + self.log_shares,
-                axis=1,
-            ).cumsum()
+            running = softmax(self.log_joint(values[cases]), axis=1).cumsum()
             patch = (
                 np.searchsorted(running, which + rng.uniform(1e-9, 1 - 1e-9, len(which))) % count
             )

@@ -112,7 +112,7 @@ class Residuals:
         whiten, offset = np.linalg.inv(L), (pool - centre) @ directions - mean[patch]
         count = np.bincount(patch, minlength=len(mean))
         drift = np.array([np.bincount(patch, column, len(mean)) for column in offset.T]).T
-        drift /= count[:, None] + 10
+        drift = drift / (count[:, None] + 10)
         mean, offset = mean + drift, offset - drift[patch]
         usual = np.square(dy @ whiten.mT).sum((1, 2)) + 0.1
         excess = np.square(multiply(whiten, patch, offset)).sum(1) / usual[patch]

@@ -68,7 +68,7 @@ class Rim:
 
     def reflect(self, patches: Patches, patch: Array, xi: Array) -> Array:
         "`xi`, with the draws that cross the rim reflected back."
-        xi, active = xi.copy(), np.flatnonzero(np.isfinite(self.offsets).any(1)[patch])
+        xi, active = xi.copy(), np.flatnonzero(np.isfinite(self.offsets).sum(1)[patch])
         for _ in range(4):  # a draw near a corner can cross more than one face
             if not len(active):
                 break

@@ -21,7 +21,8 @@ from .schema import Schema
 def evenness(top: Array) -> Array:
     "The statistic $a$ for the largest values of each column, given in ascending order."
     span = top[-1] - top[0]
-    return np.divide(top[1:-1].mean(0) - top[0], span, out=np.ones_like(span), where=span > 0)
+    excess = top[1:-1].mean(0) - top[0]
+    return np.asarray(np.divide(excess, span, out=np.ones_like(span), where=span > 0))
 
 
 def upper_edges(ordered: Array) -> Array:
@@ -150,7 +151,7 @@ def infer_rules(values: Array, schema: Schema) -> Rules:
     n, constant = len(values), ordered[0] == ordered[-1]
     n_levels = 1 + (np.diff(ordered, axis=0) > 0).sum(0)
     levels = np.zeros_like(constant)
-    for j in np.flatnonzero(~constant & (n_levels <= max(n / 4, 3))):
+    for j in np.flatnonzero(~constant & (n_levels <= max(n / 4, 3))).tolist():
         levels[j] = _has_levels(values[:, j])
     levels[list(schema.categories)] = True
     levels &= ~constant
