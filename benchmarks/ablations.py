@@ -43,11 +43,11 @@ SWITCHES: dict[str, Callable[[int], dict[str, Any]]] = {
 REPLACEMENTS: dict[str, tuple[str, Callable[..., Any]]] = {
     "no curvature": (
         "geometry.charts._bend",
-        lambda F, Y, *rest: (np.zeros_like(F.mT @ Y), np.ones_like(Y[:, 0])),
+        lambda F, Y, *rest: np.zeros_like(F.mT @ Y),
     ),
     "no shrinkage": ("law.best_trial", lambda trials: replace(best_trial(trials), shrinkage=0.0)),
     "fixed patch size": ("law.best_trial", _fixed_size),
-    "no splitting": ("geometry.patches._thickness", lambda charts, d: np.zeros(len(charts.mean))),
+    "no splitting": ("geometry.patches._thickness", lambda charts, *_: np.zeros(len(charts.mean))),
     "no rim": ("geometry.rim.Rim.reflect", lambda rim, patches, patch, xi, *rest: xi),
     "patches alone": ("latent.LatentModel.draw_rows", _from_patches),
 }

@@ -42,8 +42,8 @@ class Conditioner:
         exactness = 1e-4 * min(len(self.which), 20)
         tolerance = np.hypot(self.noise, exactness * law.axes.scale[self.which])
         self.observer = FeatureObserver(law.patches, law.axes, self.which, tolerance)
-        slopes = self.observer.observation.mean.shape[1] - 1
-        self.doubt = np.sqrt(1 + slopes / (2 * law.patches.members.shape[1]))
+        slopes = self.observer.observation.mean.shape[1]
+        self.doubt = np.sqrt(1 + min(1.5 * slopes / law.patches.members.shape[1], 1.2))
         self.finisher = Finisher(law, held=self.which)
 
     def log_joint(self, values: Array, freedom: float = _FREEDOM) -> Array:

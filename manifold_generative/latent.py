@@ -15,7 +15,7 @@ from .checks import Array, new_seed
 from .estimators import Sampler
 from .geometry.diffusion_maps import DiffusionMaps
 from .geometry.latent_harmonics import LatentHarmonics
-from .geometry.residuals import Anchors, Residuals
+from .geometry.residuals import Anchors, Residuals, restoring_breadth
 from .geometry.scores import NormalScores
 from .geometry.support import Support, nearest_draws
 from .law import RowLaw
@@ -71,6 +71,10 @@ class LatentModel:
         residuals = Residuals.fit(
             law.patches, law.z, lift.predict(phi), phi.shape[1], lifted, patch
         )
+        xi, eta = residuals.draw(patch, lifted, rng), law.draw_minor(len(patch), rng)
+        variance = np.trace(np.atleast_2d(np.cov(law.z.T, aweights=law.counts, bias=True)))
+        drawn = law.finisher.settle(patch, xi, eta)[0]
+        residuals.breadth = restoring_breadth(law.patches, variance, drawn)
         return cls(maps, scores, sampler, support, lift, anchors, residuals)
 
     def draw_scores(self, n: int, rng: np.random.Generator, guard: str | None) -> Array:

@@ -28,6 +28,7 @@ from manifold_generative.tuning import (
     best_trial,
     choose_scale,
     intrinsic_dimension,
+    scatters_widely,
     try_sizes,
 )
 
@@ -143,10 +144,11 @@ class RowLaw(Training):
             patch, xi = patches.draw(patches.weights, n, rng)
             return law(patches).finisher.settle(patch, xi, np.zeros((n, axes.n_minor)))[0]
 
-        trials = try_sizes(z[:_TUNING_ROWS], draw, rng)
+        noisy = scatters_widely(z[:_TUNING_ROWS], rng)
+        trials = try_sizes(z[:_TUNING_ROWS], draw, rng, noisy)
         best = best_trial(trials)
         k = round(best.size * max(len(z) / _TUNING_ROWS, 1))
-        patches, d = fit_patches(z, counts / counts.sum(), k, best.shrinkage, rng, device)
+        patches, d = fit_patches(z, counts / counts.sum(), k, best.shrinkage, rng, device, noisy)
         fitted = law(patches, d)
         fitted.trials, fitted.dimension = trials, intrinsic_dimension(z[:_TUNING_ROWS], d)
         fitted.edges, released = fitted._fit_edges(rng)

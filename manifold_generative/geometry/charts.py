@@ -53,8 +53,8 @@ _RIDGES = np.array([3e-1, 1e-2, 1e-4, 1e-6, 1e-9])
 _CONVINCING = 3.0  # nats of evidence needed to bend
 
 
-def _bend(F: Array, Y: Array, n: Array, degrees: Array) -> tuple[Array, Array]:
-    "Coefficients of the terms `F` for the scores `Y`, and the variance of each that is left."
+def _bend(F: Array, Y: Array, n: Array, degrees: Array) -> Array:
+    "Coefficients of the terms `F` for the scores `Y`."
     (count, _, r), (n_terms, d) = Y.shape, degrees.shape
     last = (degrees > 0).cumsum(1).argmax(1)  # the last direction of each term
     within = (last <= np.arange(d)[:, None]).astype(float)  # (d, terms)
@@ -69,10 +69,9 @@ def _bend(F: Array, Y: Array, n: Array, degrees: Array) -> tuple[Array, Array]:
     evidence *= np.arange(r) > np.arange(d)[:, None]  # only later scores are bent
 
     best = evidence.max(0).clip(0).sum(-1).argmax(-1)
-    evidence, left = evidence[:, np.arange(count), best], left[:, np.arange(count), best]
+    evidence = evidence[:, np.arange(count), best]
     chosen = (evidence == evidence.max(0)) & (evidence > 0)
-    coefficients = (inverse.mT @ (fit * within[best][..., None] * chosen[:, :, None])).sum(0)
-    return coefficients, np.where(chosen, left, 1).min(0)
+    return np.asarray((inverse.mT @ (fit * within[best][..., None] * chosen[:, :, None])).sum(0))
 
 # %% ../../nbs/13_charts.ipynb #c11
 @dataclass
@@ -115,14 +114,11 @@ def _fit_block(rows: Array, w: Array, degrees: Array, overall: Array) -> Charts:
         terms = hermite(t, degrees)
         centre = w[:, None] @ terms
         F = (terms - centre) * root
-        H, left = _bend(F * prior[:, None], Y, 1 / (w * w).sum(1) - 1, degrees)
+        H = _bend(F * prior[:, None], Y, 1 / (w * w).sum(1) - 1, degrees)
         H *= prior[..., None]
         allowance = 3 + 0.02 * (overall @ axes**2) / deviation**2
-        tame = ((H * H).sum(1) < allowance) & (left < 1)
-        H *= tame[:, None]
+        H *= ((H * H).sum(1) < allowance)[:, None]
         Y -= F @ H
-        # Fitted residuals are too small, so they take the variance that the evidence estimates.
-        Y *= np.sqrt(np.where(tame, left / ((Y * Y).sum(1) + 1e-30), 1))[:, None]
         H = H * deviation[:, None] @ axes.mT
         mean = mean - (centre @ H)[:, 0]
     E = Y * deviation[:, None] @ axes.mT

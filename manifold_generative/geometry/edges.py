@@ -11,12 +11,13 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import qr
+from scipy.ndimage import median_filter
 
 from ..checks import Array
 
 # %% ../../nbs/16c_edges.ipynb #c04
 _FINE = np.linspace(0, 1, 201)
-_COARSE = np.r_[0.03, np.arange(1, 10) / 10, 0.97]
+_COARSE = np.array([0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
 
 
 def _map(
@@ -29,19 +30,20 @@ def _map(
     p = np.sort(np.r_[_FINE[1:-1], 0, 1, below, upto]) if zeros else np.r_[0, 0, _FINE[:-1], 1]
     knots = np.sort(np.r_[_COARSE, below, upto]) if zeros else _COARSE
     knots = knots[(knots > 0) & (knots < 1 - 1e-9)]
-    quantiles = np.interp(knots, weights.cumsum() - weights / 2, column)
     source = np.interp(p * (len(drawn) - 1), np.arange(len(drawn)), drawn)
+    gap = np.interp(p, weights.cumsum() - weights / 2, column) - source
+    # The median passes over a gap between clusters, where the two quantiles can be far apart.
+    shift = np.interp(knots, p, median_filter(gap, 17, mode="nearest"))
     if zeros:
-        quantiles[(knots >= below) & (knots <= upto)] = 0
-    target = np.interp(p, knots, quantiles)
+        shift = np.where((knots >= below) & (knots <= upto), -np.interp(knots, p, source), shift)
+    target, ends = source + np.interp(p, knots, shift), np.interp(knots, p, source) + shift
     for edge, end, side in ((low, 0, p < knots[0]), (high, -1, p > knots[-1])):
         if np.isfinite(edge):
-            target[side] += (edge - quantiles[end]) * (p[side] - knots[end]) / (-end - knots[end])
-        else:
-            target[side] += source[side] - np.interp(knots[end], p, source)
+            target[side] = edge + (ends[end] - edge) * (p[side] + end) / (knots[end] + end)
     if zeros:
         target[(p >= below) & (p <= upto)] = 0
-    return source, target.clip(low, high)
+        target[p < below] = target[p < below].clip(max=0)
+    return source, np.maximum.accumulate(target).clip(low, high)
 
 # %% ../../nbs/16c_edges.ipynb #c06
 @dataclass

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import ConvexHull
 
 from ..checks import Array
@@ -52,10 +53,17 @@ class Rim:
         around = nearest(z, patches.mean, min(240, len(z) // 2))[1]
         flatten = np.linalg.pinv(patches.root[..., :d])  # from an offset in z to scores
         t = z[around] @ flatten.mT - (flatten @ patches.mean[..., None]).mT
+        # Only rows within two overlaps of the patch count: the others may lie on another sheet.
+        patch, place = np.nonzero(patches.mass)
+        holds = sparse.csr_array((np.ones(len(patch)), (patch, patches.members[patch, place])))
+        touching = holds @ holds.T
+        overlapping = touching @ (touching @ holds[:, : len(z)])
+        joined = overlapping[np.arange(count)[:, None], around].toarray() > 0
+        t *= joined[..., None]
         probes = rng.standard_normal((d, 8 * d))
         reach = (t @ (probes / np.linalg.norm(probes, axis=0))).max(1).min(1)
-        for i in np.flatnonzero(reach < 2 * _REACH):
-            faces, distances = _hard_faces(t[i])
+        for i in np.flatnonzero((reach < 1.5 * _REACH) & (joined.sum(1) >= 20)):
+            faces, distances = _hard_faces(t[i, joined[i]])
             normals[i, : len(faces)] = faces @ flatten[i]
             offsets[i, : len(faces)] = distances + faces @ flatten[i] @ patches.mean[i]
         used = np.isfinite(offsets).any(0)
@@ -64,7 +72,7 @@ class Rim:
         before, after = (
             patches.place(patch, x)[:, :d] for x in (xi, rim.reflect(patches, patch, xi))
         )
-        return rim if (after.std(0) > 0.965 * before.std(0)).all() else none
+        return rim if (after.std(0) > 0.975 * before.std(0)).all() else none
 
     def reflect(self, patches: Patches, patch: Array, xi: Array) -> Array:
         "`xi`, with the draws that cross the rim reflected back."
