@@ -53,7 +53,7 @@ class LatentModel:
         support = Support.fit(points[: len(z)])
 
         pool = support.guard(
-            _ask(sampler, int(np.clip(20 * len(z), 4000, 12_000)), support, rng), device
+            _ask(sampler, int(np.clip(40 * len(z), 8000, 12_000)), support, rng), device
         )
         if len(pool) < 20:
             raise ValueError(

@@ -19,7 +19,7 @@ from .patches import Patches, multiply
 from ..neighbors import nearest
 
 # %% ../../nbs/15b_residuals.ipynb #c04
-_NEIGHBOURS, _ROUNDS, _MOST_APPEAL = 8, 12, 8
+_NEIGHBOURS, _ROUNDS, _MOST_APPEAL = 8, 30, 20
 
 
 @dataclass
