@@ -19,9 +19,6 @@ from .geometry.observations import FeatureObserver
 from .law import Finisher, RowLaw
 
 # %% ../nbs/18c_conditioning.ipynb #c04
-_FREEDOM = 4
-
-
 class Conditioner:
     "Draws rows that hold given values in some columns."
 
@@ -44,11 +41,17 @@ class Conditioner:
         self.observer = FeatureObserver(law.patches, law.axes, self.which, tolerance)
         slopes = self.observer.observation.mean.shape[1]
         self.doubt = np.sqrt(1 + min(1.5 * slopes / law.patches.members.shape[1], 1.2))
+        axes, firm = law.axes, self.which[self.noise == 0]
+        loading = axes.deviation[:, None] * axes.basis[:, firm]
+        self.regression = (
+            np.linalg.pinv(loading, rtol=0.01) * axes.deviation / axes.scale[firm, None]
+        )
         self.finisher = Finisher(law, held=self.which)
 
-    def log_joint(self, values: Array, freedom: float = _FREEDOM) -> Array:
+    def log_joint(self, values: Array, hedged: bool = True) -> Array:
         "For each row of given values, the log of each patch's weight times its density there."
         reduced = self.observer.reduce(self.law.features.select(self.columns, values)[1])
+        freedom = max(4, 32 / reduced.shape[1]) if hedged else np.inf
         return np.asarray(self.observer.observation.log_joint(reduced, self.log_shares, freedom))
 
     def draw(self, values: Array, case: Array, rng: np.random.Generator) -> Array:
@@ -63,11 +66,18 @@ class Conditioner:
             )
             xi = rng.standard_normal((len(patch), law.axes.n_leading)) * self.doubt
             eta = law.draw_minor(len(patch), rng)
-            change = law.features.select(self.columns, values[cases])[1][which]
-            change -= law.axes.expand(law.patches.place(patch, xi), eta, self.which)
+            wanted = law.features.select(self.columns, values[cases])[1][which]
+            change = wanted - law.axes.expand(law.patches.place(patch, xi), eta, self.which)
             if self.noise.any():
                 change -= self.noise * rng.standard_normal(change.shape)
-            rows = self.finisher.rows(patch, *self.observer.move(patch, xi, eta, change))
+
+            def close_gap(features: Array) -> None:
+                # A bent patch can leave a small miss. Closing it along the principal axes keeps
+                # every linear relation between the columns exact.
+                miss = (wanted - features[:, self.which])[:, self.noise == 0]
+                features += law.axes.expand(miss @ self.regression) - law.axes.centre
+
+            rows = self.finisher.rows(patch, *self.observer.move(patch, xi, eta, change), close_gap)
             _hold(rows, self.columns[self.exact], values[case[block]][:, self.exact], law)
             return rows
 
@@ -111,7 +121,7 @@ def _values_within(
     trial = low + (high - low) * rng.random((count, len(low)))
     trial = np.c_[np.tile(known, (count, 1)), np.where(whole, trial.round(), trial)]
     blocks = np.array_split(trial, 1 + count // 256)
-    density = np.concat([logsumexp(conditioner.log_joint(b, np.inf), axis=1) for b in blocks])
+    density = np.concat([logsumexp(conditioner.log_joint(b, hedged=False), axis=1) for b in blocks])
     # The patches' density is that of the logarithm, for a column that is modelled so.
     features = conditioner.law.features
     for i in features.of(conditioner.columns[len(known) :]):
@@ -166,7 +176,14 @@ def make_proposal(
             rows = conditioner.draw(values, np.arange(len(case)), rng)
         else:
             rows = conditioner.draw(c.values[:, firm], case, rng)
-        kept = ((rows >= low) & (rows <= high)).all(1)
+        inside = (rows >= low) & (rows <= high)
+        kept = inside.all(1)
+        if firm.any():
+            # Given values near a corner can lead past an edge that was only inferred. They prevail.
+            overruled = np.bincount(case, kept) < 0.1 * np.bincount(case)
+            excused = overruled[case] & ~kept & inside[:, law.rules.declared].all(1)
+            rows[excused] = rows[excused].clip(np.where(low >= 0, 0, -np.inf))  # a sign still holds
+            kept |= excused
         for curve in law.rules.rising:
             kept &= (np.diff(rows[:, curve], axis=1) >= 0).all(1)
         if soft.any():

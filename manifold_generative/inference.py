@@ -156,13 +156,14 @@ def estimate(
     n = rows_at_once(width) if n is None else check_count(n, "n")
     check_memory(n, width, "choose a smaller n")
     check_function(statistic, "the statistic")
+    seeds = streams(rng)
     value, event = measure(statistic, draw(n))
     if not np.isfinite(value):
         raise ValueError(f"the statistic is {value} on {n:,} generated rows: it must be a number")
 
     # Each refit needs only enough rows for their own noise to be small beside that of the runs.
     rows = min(n, max(4000, 20 * len(law.runs)))
-    refit, seeds = partial(refit_and_measure, statistic, law, shares, conditions), streams(rng)
+    refit = partial(refit_and_measure, statistic, law, shares, conditions)
     centre = refit(min(n, 5 * rows), next(seeds), reweight=False)
     tasks = (partial(refit, rows, next(seeds)) for _ in range(n_refits))
     refits = run_in_order(tasks, n_jobs or -1, n_refits, verbose, "refitting", "threads", each=25)

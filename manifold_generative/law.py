@@ -49,8 +49,11 @@ class Finisher:
         variance = np.square(np.c_[law.patches.root, law.patches.bend].mT @ loading[:r]).sum(1)
         variance += np.square(axes.deviation[r:]) @ np.square(loading[r:])
         self.reach = (4 * np.sqrt(variance) + 0.05) * axes.scale[edges.which]
-        # Under a condition the edges only cut the law off, so the row is not moved for them.
-        self.steered = edges.steered & (held is None)
+        # A map suits a feature's overall law, so the held features must barely alter that law.
+        held_axes = np.linalg.qr(axes.deviation[:, None] * axes.basis[:, self.held])[0]
+        mapped = axes.deviation[:, None] * loading
+        told = np.square(held_axes.T @ mapped).sum(0) / np.square(mapped).sum(0)
+        self.steered = edges.steered & (told < 0.1)
         self.moving = np.concat([edges.which[self.steered], *(g[1] for g in self.groups)])
         if len(self.moving):
             which = np.r_[self.moving, self.held]
@@ -84,11 +87,19 @@ class Finisher:
             z = law.patches.place(patch, xi)
         return z, eta, mapped, donors
 
-    def rows(self, patch: Array, xi: Array, eta: Array) -> Array:
+    def rows(
+        self,
+        patch: Array,
+        xi: Array,
+        eta: Array,
+        adjust: Callable[[Array], None] | None = None,  # a last change to the features, in place
+    ) -> Array:
         "Finished rows, as floats in the table's columns."
         law, edges = self.law, self.law.edges
         z, eta, mapped, donors = self.settle(patch, xi, eta)
         features = law.axes.expand(z, eta)
+        if adjust:
+            adjust(features)
         features[:, edges.which[edges.imposed]] = mapped[:, edges.imposed]
         rows = law.decode(features)
         for (columns, _, _), donor in zip(self.groups, donors, strict=True):

@@ -62,7 +62,7 @@ def rng():
 
 @pytest.fixture(scope="module")
 def ribbon():
-    return make_s_ribbon(800, random_state=0)
+    return make_s_ribbon(2000, random_state=0)
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +144,7 @@ def test_heavy_tails_and_their_narrow_core(rng):
 
 @pytest.mark.parametrize("noise", [0.0, 0.01, 0.1])
 def test_a_surface_keeps_its_thickness(rng, noise):
-    rows = fit(np.c_[ring(500, rng, noise), rng.uniform(-1, 1, 500)]).sample(4000)
+    rows = fit(np.c_[ring(2000, rng, noise), rng.uniform(-1, 1, 2000)]).sample(4000)
     assert rms(np.hypot(*rows.T[:2]) - 1) == pytest.approx(noise, rel=0.2, abs=0.001)
 
 

@@ -136,7 +136,8 @@ def test_a_square_batch_is_lifted_as_its_rows_are(runs, model):
 def test_units_do_not_change_the_distribution(runs, model, scale, shift):
     rows = (fit(runs * scale + shift).sample(5000, 0) - shift) / scale
     assert ks_2samp(rows, model.sample(5000, 0), method="asymp").statistic.max() < 0.04
-    assert np.std(rows.stress - rows.load**2 - 0.3 * rows.drift) == pytest.approx(0.05, rel=0.4)
+    scaled, plain = (r.stress - r.load**2 - 0.3 * r.drift for r in (rows, model.sample(5000, 0)))
+    assert scaled.std() == pytest.approx(plain.std(), rel=0.1)
 
 
 def test_a_constant_is_exact(awkward):
