@@ -43,7 +43,7 @@ class Trial:
     @property
     def window(self) -> tuple[float, float]:
         "The novelty that is wanted."
-        return (0.88, 0.96) if self.noisy else (0.92, 1.08)
+        return (0.9, 0.99) if self.noisy else (0.92, 1.08)
 
 
 def held_out_likelihood(z: Array, members: Array, mass: Array) -> Array:

@@ -109,7 +109,7 @@ class Residuals:
         B, H, L = patches.root, patches.bend, np.linalg.cholesky(S)
         C = dy.mT @ dz @ np.linalg.solve(B @ B.mT + H @ H.mT, B)
         U, correlation, V = np.linalg.svd(np.linalg.solve(L, C), full_matrices=False)
-        C = L @ (U * correlation.clip(max=0.8)[:, None]) @ V
+        G = (U * correlation.clip(max=0.8)[:, None]) @ V
 
         whiten, offset = np.linalg.inv(L), (pool - centre) @ directions - mean[patch]
         count = np.bincount(patch, minlength=len(mean))
@@ -123,7 +123,11 @@ class Residuals:
         inflation = (
             (total + 5 * np.median(total[count > 0] / count[count > 0])) / (count + 5)
         ).clip(1)
-        seen = Observation(mean, np.ascontiguousarray(C), inflation[:, None, None] * S)
+        offset *= np.sqrt(10 * inflation[patch] / excess.clip(10 * inflation[patch]))[:, None]
+        scatter = 30 * inflation[:, None, None] * (dy.mT @ dy)
+        np.add.at(scatter, patch, offset[:, None] * offset[..., None])
+        S = scatter / (count + 30)[:, None, None] + (inflation * blur)[:, None, None] * identity
+        seen = Observation(mean, np.linalg.cholesky(S) @ G / np.sqrt(inflation)[:, None, None], S)
         return cls(centre, directions, seen, np.sqrt(inflation * blur))
 
     @cached_property
