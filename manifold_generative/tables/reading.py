@@ -117,7 +117,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
 
 
 def _read_typed(path: Path, transpose: bool) -> pd.DataFrame:
-    frame = _read_array(path) if table_format(path) == ".npy" else _read_parquet(path)
+    frame = _read_array(path) if Path(path).suffix.lower() == ".npy" else _read_parquet(path)
     if transpose and frame.size:
         if pd.api.types.is_string_dtype(frame.iloc[:, 0]):
             frame = frame.set_index(frame.columns[0]).rename_axis(None).T
@@ -277,7 +277,7 @@ def read_table(
     file = Path(path).expanduser()
     if not file.exists():
         raise FileNotFoundError(f"there is no file {path}")
-    ending, ignored = table_format(path), list(ignore_rows)
+    ending, ignored = ".parquet" if Path(path).is_dir() else table_format(path), list(ignore_rows)
     drop, categories = (
         [names] if isinstance(names, str) else list(() if names is None else names)
         for names in (drop, categories)
