@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from .checks import Array
-from .compute import progress
+from .compute import map_blocks, progress
 from .conditions import Conditions, supported_range
 from .geometry.observations import FeatureObserver
 from .law import Finisher, RowLaw
@@ -116,12 +116,20 @@ def _values_within(
     conditioner: Conditioner, known: Array, box: Array, n: int, rng: np.random.Generator
 ) -> Array:
     "`n` rows of the values `known`, followed by values drawn from the law inside `box`."
-    whole, count = conditioner.law.rules.integer[conditioner.columns[len(known) :]], 4 * n + 2048
+    whole, count = (
+        conditioner.law.rules.integer[conditioner.columns[len(known) :]],
+        min(4 * n, 20_000) + 2048,
+    )
     low, high = np.where(whole, [np.ceil(box[0]) - 0.5, np.floor(box[1]) + 0.5], box)
     trial = low + (high - low) * rng.random((count, len(low)))
     trial = np.c_[np.tile(known, (count, 1)), np.where(whole, trial.round(), trial)]
-    blocks = np.array_split(trial, 1 + count // 256)
-    density = np.concat([logsumexp(conditioner.log_joint(b, hedged=False), axis=1) for b in blocks])
+
+    def log_density(rows: slice) -> Array:
+        joint = conditioner.log_joint(trial[rows], hedged=False)
+        most = joint.max(1)
+        return np.asarray(most + np.log(np.exp(joint - most[:, None]).sum(1)))
+
+    density = np.concat(map_blocks(log_density, count, 256))
     # The patches' density is that of the logarithm, for a column that is modelled so.
     features = conditioner.law.features
     for i in features.of(conditioner.columns[len(known) :]):

@@ -21,6 +21,7 @@ from manifold_generative.checks import (
     check_memory,
     check_positive,
 )
+from .compute import cores_taken
 from .conditioning import Conditioner, fill, make_proposal, narrow_columns
 from .conditions import Conditions, supported_range
 from .law import RowLaw
@@ -162,12 +163,13 @@ def estimate(
         raise ValueError(f"the statistic is {value} on {n:,} generated rows: it must be a number")
 
     # Each refit needs only enough rows for their own noise to be small beside that of the runs.
-    rows = min(n, max(4000, 20 * len(law.runs)))
+    rows = min(n, max(4000, 5 * len(law.runs)))
     refit = partial(refit_and_measure, statistic, law, shares, conditions)
     centre = refit(min(n, 5 * rows), next(seeds), reweight=False)
     tasks = (partial(refit, rows, next(seeds)) for _ in range(n_refits))
     refits = run_in_order(tasks, n_jobs or -1, n_refits, verbose, "refitting", "threads", each=25)
-    results = np.array([centre, *refits])
+    with cores_taken():
+        results = np.array([centre, *refits])
     if not np.isfinite(results).all():
         raise ValueError(f"the statistic is not always a number on {rows:,} rows: it is too rare")
     event &= bool(((results >= 0) & (results <= 1)).all())
