@@ -67,7 +67,7 @@ def test_a_lower_level_gives_a_narrower_interval(model):
     ids=["mean", "square", "correlation"],
 )
 def test_any_statistic_has_its_textbook_error(model, statistic, truth, error):
-    estimate = model.estimate(statistic, **SMALL)
+    estimate = model.estimate(statistic, **SMALL | {"n_refits": 150})
     assert covers(estimate, truth)
     assert 0.6 < width(estimate) / (2 * 1.645 * error / np.sqrt(N)) < 1.5
 
