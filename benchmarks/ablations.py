@@ -13,9 +13,9 @@ from unittest.mock import patch
 import numpy as np
 
 from manifold_generative import ManifoldGenerator
-from manifold_generative.checks import Array
-from manifold_generative.law import RowLaw
-from manifold_generative.tuning import Trial, best_trial
+from manifold_generative.mixture.law import RowLaw
+from manifold_generative.mixture.tuning import Trial, best_trial
+from manifold_generative.numerics.checks import Array
 
 OURS, PLAIN = "ours", "plain method"
 FIXED_SIZE = 32
@@ -42,14 +42,17 @@ SWITCHES: dict[str, Callable[[int], dict[str, Any]]] = {
 # name: a function of the package, and what takes its place
 REPLACEMENTS: dict[str, tuple[str, Callable[..., Any]]] = {
     "no curvature": (
-        "geometry.charts._bend",
+        "mixture.charts._bend",
         lambda F, Y, *rest: np.zeros_like(F.mT @ Y),
     ),
-    "no shrinkage": ("law.best_trial", lambda trials: replace(best_trial(trials), shrinkage=0.0)),
-    "fixed patch size": ("law.best_trial", _fixed_size),
-    "no splitting": ("geometry.patches._thickness", lambda charts, *_: np.zeros(len(charts.mean))),
-    "no rim": ("geometry.rim.Rim.reflect", lambda rim, patches, patch, xi, *rest: xi),
-    "patches alone": ("latent.LatentModel.draw_rows", _from_patches),
+    "no shrinkage": (
+        "mixture.law.best_trial",
+        lambda trials: replace(best_trial(trials), shrinkage=0.0),
+    ),
+    "fixed patch size": ("mixture.law.best_trial", _fixed_size),
+    "no splitting": ("mixture.patches._thickness", lambda charts, *_: np.zeros(len(charts.mean))),
+    "no rim": ("mixture.rim.Rim.reflect", lambda rim, patches, patch, xi, *rest: xi),
+    "patches alone": ("model.latent.LatentModel.draw_rows", _from_patches),
 }
 
 ABLATIONS = [name for name in SWITCHES | REPLACEMENTS if name != PLAIN]

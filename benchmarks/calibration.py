@@ -13,8 +13,8 @@ from benchmarks.batch import MEMORY, Record, run_cases
 from benchmarks.regressors import REGRESSORS, Forecast, regressor_forecast
 from benchmarks.scores import Split, crps_of_quantiles, n_splits
 from manifold_generative import ManifoldGenerator
-from manifold_generative.checks import Array
 from manifold_generative.datasets import make_oscillator
+from manifold_generative.numerics.checks import Array
 from manifold_generative.tables.reading import read_table
 
 N_RUNS, N_CASES, N_TRUE = 300, 60, 2000

@@ -13,7 +13,7 @@ from benchmarks.rivals import PEERS, rival_rows
 from benchmarks.scores import N_GENERATED, Split, n_splits, novelty, score
 from benchmarks.unseen import SIMULATORS
 from manifold_generative import datasets
-from manifold_generative.checks import Array
+from manifold_generative.numerics.checks import Array
 from manifold_generative.tables.reading import read_table
 
 N_SIMULATED = 460

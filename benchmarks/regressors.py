@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.batch import MEMORY
-from manifold_generative.checks import Array
+from manifold_generative.numerics.checks import Array
 
 Forecast = tuple[Array, Array]  # means, and quantiles along a further axis
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.batch import MEMORY
 from benchmarks.peers import peer_rows
-from manifold_generative.checks import Array
+from manifold_generative.numerics.checks import Array
 
 MIXTURE = "Gaussian mixture"
 PEERS = ("pyplom", MIXTURE, "torchcfm")

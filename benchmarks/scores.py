@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_te
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.batch import MEMORY
-from manifold_generative.checks import Array
+from manifold_generative.numerics.checks import Array
 
 N_GENERATED = 4000
 

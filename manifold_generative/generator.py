@@ -14,7 +14,14 @@ import numpy as np
 from sklearn.base import TransformerMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from manifold_generative.checks import (
+from .columns.rules import Rule
+from .columns.schema import Schema, Table
+from .columns.training import Training
+from .geometry.diffusion_maps import DiffusionMaps
+from .geometry.latent_harmonics import LatentHarmonics
+from .mixture.law import RowLaw
+from .model.latent import LatentModel
+from manifold_generative.numerics.checks import (
     Array,
     Seed,
     as_generator,
@@ -24,23 +31,16 @@ from manifold_generative.checks import (
     check_memory,
     new_seed,
 )
-from .compute import check_device, progress
-from .conditioning import fill, make_proposal
-from .conditions import Conditions, Given, Predicate, check_support
-from .estimators import Sampler, SeededEstimator
-from .geometry.diffusion_maps import DiffusionMaps
-from .geometry.latent_harmonics import LatentHarmonics
-from .inference import Estimate, estimate
-from .latent import LatentModel
-from .law import RowLaw
-from .prediction import summarise
+from .numerics.compute import check_device, progress
+from .numerics.estimators import Sampler, SeededEstimator
+from .queries.batches import batch_plan, run_in_order
+from .queries.conditioning import fill, make_proposal
+from .queries.conditions import Conditions, Given, Predicate, check_support
+from .queries.inference import Estimate, estimate
+from .queries.prediction import summarise
 from .registry import SAMPLERS, saved_classes
-from .streaming import batch_plan, run_in_order
 from .tables.formats import FilePath
 from .tables.model_file import load_model, save_model
-from .tables.rules import Rule
-from .tables.schema import Schema, Table
-from .tables.training import Training
 from .tables.writing import write_partitions
 
 # %% ../nbs/19_generator.ipynb #c03

@@ -8,29 +8,29 @@ __all__ = ['SAMPLERS', 'saved_classes']
 # %% ../nbs/67_registry.ipynb #c02
 from collections.abc import Callable
 
-from .estimators import Sampler
+from .columns.encoding import Axes, Features
+from .columns.rules import Rules
+from .columns.schema import Schema
 from .geometry.diffusion_maps import DiffusionMaps
-from .geometry.edges import Edges
 from .geometry.latent_harmonics import LatentHarmonics
-from .geometry.observations import Observation
-from .geometry.patches import Patches
-from .geometry.residuals import Anchors, Residuals
-from .geometry.rim import Rim
 from .geometry.scores import NormalScores
 from .geometry.support import Support
-from .latent import LatentModel
-from .law import RowLaw
-from .networks import Network
+from .mixture.edges import Edges
+from .mixture.law import RowLaw
+from .mixture.observations import Observation
+from .mixture.patches import Patches
+from .mixture.rim import Rim
+from .mixture.tuning import Trial
+from .model.latent import LatentModel
+from .model.residuals import Anchors, Residuals
+from .numerics.estimators import Sampler
+from .numerics.networks import Network
 from .samplers.interpolants import StochasticInterpolant
 from .samplers.kernel_density import KernelDensity
 from .samplers.learned import Whitening
 from .samplers.neural_mapping import MonteCarloScoreSampler
 from .samplers.plom import PLoM
 from .samplers.score_matching import ScoreMatchingSampler
-from .tables.encoding import Axes, Features
-from .tables.rules import Rules
-from .tables.schema import Schema
-from .tuning import Trial
 
 # %% ../nbs/67_registry.ipynb #c03
 SAMPLERS: dict[str, Callable[..., Sampler]] = {

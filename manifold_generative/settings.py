@@ -10,7 +10,7 @@ import os
 from configparser import ConfigParser
 from pathlib import Path
 
-from .checks import check_choice
+from .numerics.checks import check_choice
 
 # %% ../nbs/64_settings.ipynb #c03
 def example_settings() -> dict[str, int]:

@@ -11,8 +11,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from manifold_generative import ManifoldGenerator, __version__, read_table
-from manifold_generative.arguments import SAMPLER_NAMES
 from manifold_generative.cli import main
+from manifold_generative.cli.arguments import SAMPLER_NAMES
 from manifold_generative.registry import SAMPLERS
 
 rng = np.random.default_rng(0)

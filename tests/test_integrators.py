@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from manifold_generative.compute import to_device, to_numpy
-from manifold_generative.integrators import (
+from manifold_generative.numerics.compute import to_device, to_numpy
+from manifold_generative.numerics.integrators import (
     denoise_heun,
     denoise_multistep,
     gaussian_noise,

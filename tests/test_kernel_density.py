@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import kstest
 from sklearn.utils.estimator_checks import check_estimator
 
-from manifold_generative.networks import Network
+from manifold_generative.numerics.networks import Network
 from manifold_generative.samplers.kernel_density import (
     KernelDensity,
     fit_kernel_density,

@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, softmax
 from threadpoolctl import threadpool_limits
 
-from manifold_generative import kernels
-from manifold_generative.kernels import (
+from manifold_generative.numerics import kernels
+from manifold_generative.numerics.kernels import (
     gaussian_kernel,
     kernel_mean,
     log_kernel_sum,

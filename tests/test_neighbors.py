@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from manifold_generative.neighbors import distinct_rows, nearest, within
+from manifold_generative.numerics.neighbors import distinct_rows, nearest, within
 
 
 @pytest.mark.parametrize("device", ["cpu", "cpu:0"])

@@ -8,7 +8,7 @@ import pytest
 import torch
 from threadpoolctl import threadpool_limits
 
-from manifold_generative.networks import (
+from manifold_generative.numerics.networks import (
     Network,
     as_float32,
     backward,

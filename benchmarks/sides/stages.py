@@ -6,7 +6,7 @@ import numpy as np
 
 from manifold_generative import DiffusionMaps, LatentHarmonics, PLoM, StochasticInterpolant
 from manifold_generative.geometry.selection import harmonic_residuals, select_coordinates
-from manifold_generative.kernels import kernel_mean
+from manifold_generative.numerics.kernels import kernel_mean
 
 from . import Values, timed
 

@@ -13,8 +13,8 @@ from benchmarks.sides import Values
 from benchmarks.speed.interfaces import PROGRAM, process
 from benchmarks.speed.rows import Bench, Row, Side, cost, race
 from manifold_generative import ManifoldGenerator
-from manifold_generative.checks import Array
 from manifold_generative.datasets import make_oscillator
+from manifold_generative.numerics.checks import Array
 
 
 def curves(n: int, columns: int, seed: int = 0) -> Array:

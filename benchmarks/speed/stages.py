@@ -12,8 +12,8 @@ from benchmarks.plom_agreement import SETTINGS
 from benchmarks.sides import Values
 from benchmarks.speed.rows import Bench, Row, Side, race
 from manifold_generative import DiffusionMaps
-from manifold_generative.checks import Array
 from manifold_generative.datasets import make_s_ribbon, ribbon_coordinates
+from manifold_generative.numerics.checks import Array
 
 N_EIGENPAIRS = 10
 

@@ -10,8 +10,8 @@ from benchmarks.peers import call
 from benchmarks.scores import Split, score
 from benchmarks.sides import Values
 from benchmarks.speed.rows import Bench, Row, Side, race
-from manifold_generative.checks import Array
 from manifold_generative.datasets import make_s_ribbon, ribbon_distance
+from manifold_generative.numerics.checks import Array
 
 N_ROWS, AUC_NOISE = 4000, 0.01
 

@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..checks import Array, Seed, as_generator, check_count
 from .conditions import held_inputs
 from .laminate import bending_curves, tension_curves
 from manifold_generative.datasets.micromechanics import (
@@ -25,6 +24,7 @@ from manifold_generative.datasets.micromechanics import (
     rule_of_mixtures,
 )
 from .ply import Ply
+from ..numerics.checks import Array, Seed, as_generator, check_count
 
 # %% ../../nbs/22_composite_model.ipynb #c06
 MATERIAL_RANGES = {

@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Array, check_choice
+from ..numerics.checks import Array, check_choice
 
 # %% ../../nbs/69_held_inputs.ipynb #c03
 def held_inputs(

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
-from ..checks import Array
 from .ply import Ply, PlyState
+from ..numerics.checks import Array
 
 # %% ../../nbs/22d_laminate.ipynb #c06
 LAYUP = (0, 45, -45, 90, 90, -45, 45, 0)

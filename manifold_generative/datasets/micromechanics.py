@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks import Array
+from ..numerics.checks import Array
 
 # %% ../../nbs/22b_micromechanics.ipynb #c06
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..checks import Array, Seed, as_generator, check_count
 from .conditions import held_inputs
+from ..numerics.checks import Array, Seed, as_generator, check_count
 
 # %% ../../nbs/25_oscillator.ipynb #c06
 GRAVITY = 9810.0  # mm/s²

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks import Array
 from .micromechanics import Elastic, plane_stiffness
+from ..numerics.checks import Array
 
 # %% ../../nbs/22c_ply.ipynb #c05
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..checks import Array, Seed, as_generator, check_count
+from ..numerics.checks import Array, Seed, as_generator, check_count
 
 # %% ../../nbs/20_ribbon.ipynb #c05
 def ribbon_surface(

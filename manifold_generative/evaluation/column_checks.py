@@ -11,7 +11,6 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr
 
-from ..checks import Array
 from .comparison import Comparison, evenly_spaced
 from manifold_generative.evaluation.metrics import (
     correlation_errors,
@@ -23,6 +22,7 @@ from manifold_generative.evaluation.metrics import (
     upper_limit,
 )
 from .verdict import DEVIATIONS, Check
+from ..numerics.checks import Array
 
 # %% ../../nbs/43d_column_checks.ipynb #c05
 _DEALS, _CORRELATED_COLUMNS = 200, 32

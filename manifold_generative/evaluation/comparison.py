@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import Array
-from ..neighbors import distinct_rows
+from ..numerics.checks import Array
+from ..numerics.neighbors import distinct_rows
 from ..tables.cells import check_cells, listing
 
 # %% ../../nbs/43b_comparison.ipynb #c04

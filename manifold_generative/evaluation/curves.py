@@ -14,8 +14,8 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from ..checks import Array
 from .comparison import numeric_columns
+from ..numerics.checks import Array
 
 # %% ../../nbs/44b_curves.ipynb #c03
 _SHORTEST = 8

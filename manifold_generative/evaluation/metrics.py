@@ -16,8 +16,8 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
 
-from ..checks import Array, new_seed
-from ..neighbors import nearest
+from ..numerics.checks import Array, new_seed
+from ..numerics.neighbors import nearest
 
 # %% ../../nbs/43_metrics.ipynb #c06
 def ks_distances(a: Array, b: Array) -> Array:

@@ -18,7 +18,6 @@ from jinja2 import Environment, StrictUndefined
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from ..checks import Array
 from .column_checks import column_distances
 from .comparison import Comparison, ModelView, evenly_spaced
 from .curves import Curve, find_curves
@@ -29,6 +28,7 @@ from manifold_generative.evaluation.plots import (
     plot_selection,
 )
 from .verdict import CAVEAT, Check, findings, headline
+from ..numerics.checks import Array
 from ..style import GENERATED, HELD_OUT, REAL, STYLE
 
 # %% ../../nbs/44c_page.ipynb #c04

@@ -16,8 +16,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from ..checks import Array
 from .comparison import level_names, numeric_columns
+from ..numerics.checks import Array
 from ..style import GENERATED, HELD_OUT, REAL
 
 # %% ../../nbs/44_plots.ipynb #c06

@@ -15,7 +15,6 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import Array, Seed, as_generator, new_seed
 from .column_checks import column_checks
 from manifold_generative.evaluation.comparison import (
     Comparison,
@@ -32,6 +31,7 @@ from manifold_generative.evaluation.verdict import (
     findings,
     headline,
 )
+from ..numerics.checks import Array, Seed, as_generator, new_seed
 from ..tables.writing import atomic_path
 
 # %% ../../nbs/45_report.ipynb #c04

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..checks import Array
 from .comparison import MIN_ROWS, Comparison, distinct
 from manifold_generative.evaluation.metrics import (
     Neighborhoods,
@@ -20,6 +19,7 @@ from manifold_generative.evaluation.metrics import (
     typical_factor,
 )
 from .verdict import DEVIATIONS, Check
+from ..numerics.checks import Array
 
 # %% ../../nbs/43e_row_checks.ipynb #c05
 def _auc(

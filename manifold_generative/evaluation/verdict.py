@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks import Array
+from ..numerics.checks import Array
 
 # %% ../../nbs/43c_grading.ipynb #c04
 DEVIATIONS = np.array(

@@ -1,1 +1,1 @@
-"""The manifold: its coordinates, the way back from them, and its edges."""
+"""The manifold: its coordinates, the way back from them, and its support."""

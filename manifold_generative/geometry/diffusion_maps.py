@@ -16,7 +16,9 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from manifold_generative.checks import (
+from .eigenpairs import markov_eigenpairs, scale_both_sides
+from .selection import harmonic_residuals, select_coordinates
+from manifold_generative.numerics.checks import (
     Array,
     Seed,
     as_generator,
@@ -25,11 +27,9 @@ from manifold_generative.checks import (
     check_positive,
     new_seed,
 )
-from ..compute import check_device
-from .eigenpairs import markov_eigenpairs, scale_both_sides
-from .selection import harmonic_residuals, select_coordinates
-from ..kernels import kernel_mean
-from ..neighbors import distinct_rows, nearest, within
+from ..numerics.compute import check_device
+from ..numerics.kernels import kernel_mean
+from ..numerics.neighbors import distinct_rows, nearest, within
 
 # %% ../../nbs/07_diffusion_maps.ipynb #c09
 def _gaussian(distances: sparse.csr_array, epsilon: Array) -> sparse.csr_array:

@@ -13,7 +13,7 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from ..checks import Array
+from ..numerics.checks import Array
 
 # %% ../../nbs/07b_eigenpairs.ipynb #c06
 def _dense(S: sparse.csr_array, v0: Array, k: int) -> tuple[Array, Array]:

@@ -13,16 +13,16 @@ from itertools import pairwise
 import numpy as np
 from scipy import linalg
 
-from ..checks import Array
-from manifold_generative.compute import (
+from ..numerics.checks import Array
+from manifold_generative.numerics.compute import (
     Tensor,
     map_threads,
     namespace,
     to_device,
     to_numpy,
 )
-from ..kernels import gaussian_kernel
-from ..neighbors import nearest
+from ..numerics.kernels import gaussian_kernel
+from ..numerics.neighbors import nearest
 
 # %% ../../nbs/09a_harmonics.ipynb #c06
 def spread_landmarks(

@@ -14,16 +14,6 @@ from scipy.special import ndtr
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from manifold_generative.checks import (
-    Array,
-    Seed,
-    as_generator,
-    check_choice,
-    check_count,
-    check_memory,
-    check_positive,
-)
-from ..compute import check_device, map_blocks, map_threads, to_device, to_numpy
 from manifold_generative.geometry.harmonics import (
     Search,
     Trial,
@@ -32,8 +22,24 @@ from manifold_generative.geometry.harmonics import (
     spread_landmarks,
 )
 from .scores import NormalScores
-from ..kernels import gaussian_kernel
-from ..neighbors import distinct_rows, nearest
+from manifold_generative.numerics.checks import (
+    Array,
+    Seed,
+    as_generator,
+    check_choice,
+    check_count,
+    check_memory,
+    check_positive,
+)
+from manifold_generative.numerics.compute import (
+    check_device,
+    map_blocks,
+    map_threads,
+    to_device,
+    to_numpy,
+)
+from ..numerics.kernels import gaussian_kernel
+from ..numerics.neighbors import distinct_rows, nearest
 
 # %% ../../nbs/09_latent_harmonics.ipynb #c08
 _SKETCH_COLUMNS, _SEARCH_ROWS = 64, 6000

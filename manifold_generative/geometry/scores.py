@@ -15,7 +15,7 @@ from scipy.special import ndtri
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from ..checks import Array, check_positive
+from ..numerics.checks import Array, check_positive
 
 # %% ../../nbs/09b_scores.ipynb #c05
 def _interpolate(x: Array, knots: Array, values: Array) -> Array:

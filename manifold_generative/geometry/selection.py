@@ -8,9 +8,9 @@ __all__ = ['local_linear_smoother', 'harmonic_residuals', 'select_coordinates']
 # %% ../../nbs/08_selection.ipynb #c02
 import numpy as np
 
-from ..checks import Array, Seed, as_generator, check_count
-from ..compute import map_threads
-from ..kernels import squared_distances
+from ..numerics.checks import Array, Seed, as_generator, check_count
+from ..numerics.compute import map_threads
+from ..numerics.kernels import squared_distances
 
 # %% ../../nbs/08_selection.ipynb #c07
 def local_linear_smoother(

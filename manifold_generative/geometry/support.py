@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 
-from ..checks import Array
-from ..neighbors import nearest
+from ..numerics.checks import Array
+from ..numerics.neighbors import nearest
 
 # %% ../../nbs/16_support.ipynb #c04
 @dataclass

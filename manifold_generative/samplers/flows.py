@@ -14,10 +14,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..checks import Array
-from ..compute import Tensor, namespace
-from ..integrators import Noise, solve_ode, solve_sde
-from ..networks import Layers, Tape, backward, forward
+from ..numerics.checks import Array
+from ..numerics.compute import Tensor, namespace
+from ..numerics.integrators import Noise, solve_ode, solve_sde
+from ..numerics.networks import Layers, Tape, backward, forward
 from .learned import with_clock
 from .paths import coefficients, gaussian_part
 

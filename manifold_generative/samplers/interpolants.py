@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array
 
-from manifold_generative.checks import (
+from manifold_generative.numerics.checks import (
     Array,
     Seed,
     check_choice,
@@ -23,9 +23,9 @@ from manifold_generative.checks import (
     check_positive,
     new_seed,
 )
-from ..compute import Tensor, namespace
-from ..integrators import Noise
-from ..networks import Layers, as_float32
+from ..numerics.compute import Tensor, namespace
+from ..numerics.integrators import Noise
+from ..numerics.networks import Layers, as_float32
 from manifold_generative.samplers.flows import (
     Flow,
     follow_ode,

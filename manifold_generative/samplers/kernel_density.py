@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks import Array, check_choice, check_positive
-from ..kernels import log_kernel_sum
-from ..neighbors import distinct_rows, nearest
+from ..numerics.checks import Array, check_choice, check_positive
+from ..numerics.kernels import log_kernel_sum
+from ..numerics.neighbors import distinct_rows, nearest
 from .learned import whiten
 
 # %% ../../nbs/03b_kernel_density.ipynb #c06

@@ -18,8 +18,8 @@ from numpy.typing import ArrayLike
 from scipy.linalg import svd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..checks import Array, check_count, check_positive
-from manifold_generative.compute import (
+from ..numerics.checks import Array, check_count, check_positive
+from manifold_generative.numerics.compute import (
     Tensor,
     check_device,
     map_blocks,
@@ -27,10 +27,10 @@ from manifold_generative.compute import (
     progress,
     to_numpy,
 )
-from ..estimators import BaseSampler
-from ..integrators import Noise, gaussian_noise
-from ..neighbors import distinct_rows
-from manifold_generative.networks import (
+from ..numerics.estimators import BaseSampler
+from ..numerics.integrators import Noise, gaussian_noise
+from ..numerics.neighbors import distinct_rows
+from manifold_generative.numerics.networks import (
     BLOCK_ROWS,
     Layers,
     Network,

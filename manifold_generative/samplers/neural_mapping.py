@@ -10,10 +10,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..checks import Array, Seed, check_count
-from ..compute import to_numpy
-from ..estimators import BaseSampler
-from ..networks import Network, as_float32, regress
+from ..numerics.checks import Array, Seed, check_count
+from ..numerics.compute import to_numpy
+from ..numerics.estimators import BaseSampler
+from ..numerics.networks import Network, as_float32, regress
 from .kernel_density import fit_kernel_density
 from .score_estimator import reverse_flow
 

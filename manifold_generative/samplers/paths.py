@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..checks import Array
-from ..compute import Tensor
+from ..numerics.checks import Array
+from ..numerics.compute import Tensor
 
 # %% ../../nbs/11_interpolants.ipynb #c06
 PATHS = ("linear", "trigonometric")

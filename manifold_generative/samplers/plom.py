@@ -14,12 +14,18 @@ from numpy.typing import ArrayLike
 from scipy.stats import ks_2samp
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import Array, Seed, check_choice, check_count, check_positive
-from ..compute import Tensor, map_threads, progress, to_device, to_numpy
-from ..estimators import BaseSampler
-from ..integrators import gaussian_noise, stormer_verlet
-from ..kernels import kernel_mean
-from ..neighbors import distinct_rows, nearest
+from manifold_generative.numerics.checks import (
+    Array,
+    Seed,
+    check_choice,
+    check_count,
+    check_positive,
+)
+from ..numerics.compute import Tensor, map_threads, progress, to_device, to_numpy
+from ..numerics.estimators import BaseSampler
+from ..numerics.integrators import gaussian_noise, stormer_verlet
+from ..numerics.kernels import kernel_mean
+from ..numerics.neighbors import distinct_rows, nearest
 from .kernel_density import KernelDensity, fit_kernel_density
 from .plom_basis import diffusion_basis, gap_bandwidth, gap_size
 from .plom_constraints import constrain_moments

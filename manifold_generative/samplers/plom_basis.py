@@ -11,8 +11,8 @@ import math
 import numpy as np
 from scipy.linalg import eigh
 
-from ..checks import Array, check_memory
-from ..kernels import gaussian_kernel
+from ..numerics.checks import Array, check_memory
+from ..numerics.kernels import gaussian_kernel
 
 # %% ../../nbs/10a_plom_basis.ipynb #c06
 def _low_rank_factor(eta: Array, epsilon: float) -> Array | None:

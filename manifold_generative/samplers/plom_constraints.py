@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 
-from ..checks import Array
+from ..numerics.checks import Array
 from .kernel_density import KernelDensity
 
 # %% ../../nbs/10b_plom_constraints.ipynb #c06

@@ -12,10 +12,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from ..checks import Array, Seed, as_generator, check_count, check_positive
-from ..compute import Tensor, check_device, progress, to_device, to_numpy
-from ..integrators import denoise_multistep, gaussian_noise, karras_levels
-from ..kernels import kernel_mean
+from manifold_generative.numerics.checks import (
+    Array,
+    Seed,
+    as_generator,
+    check_count,
+    check_positive,
+)
+from ..numerics.compute import Tensor, check_device, progress, to_device, to_numpy
+from manifold_generative.numerics.integrators import (
+    denoise_multistep,
+    gaussian_noise,
+    karras_levels,
+)
+from ..numerics.kernels import kernel_mean
 
 # %% ../../nbs/03_score_estimator.ipynb #c06
 def schedule(t: float) -> tuple[float, float]:

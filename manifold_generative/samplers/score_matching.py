@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from manifold_generative.checks import (
+from manifold_generative.numerics.checks import (
     Array,
     Seed,
     check_choice,
@@ -22,9 +22,9 @@ from manifold_generative.checks import (
     check_positive,
     new_seed,
 )
-from ..compute import Tensor
-from ..integrators import Noise, denoise_heun, karras_levels
-from ..networks import Layers, as_float32, forward
+from ..numerics.compute import Tensor
+from ..numerics.integrators import Noise, denoise_heun, karras_levels
+from ..numerics.networks import Layers, as_float32, forward
 from .learned import LearnedSampler, whiten, with_clock
 
 # %% ../../nbs/06_score_matching.ipynb #c07

@@ -1,1 +1,1 @@
-"""Tables: files, columns and model files."""
+"""Tables: files and model files."""

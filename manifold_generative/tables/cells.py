@@ -18,7 +18,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..checks import Array
+from ..numerics.checks import Array
 
 # %% ../../nbs/40b_cells.ipynb #c04
 class TableNotice(UserWarning):

@@ -21,7 +21,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..checks import Array, check_memory
+from ..numerics.checks import Array, check_memory
 from .cells import listing
 
 # %% ../../nbs/40c_grids.ipynb #c04

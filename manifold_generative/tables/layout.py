@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ..checks import Array
+from ..numerics.checks import Array
 from .cells import MISSING, listing, notify, to_numbers
 from .grids import NUMERAL, Grid
 

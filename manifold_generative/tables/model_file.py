@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
-from ..checks import Array
+from ..numerics.checks import Array
 from .formats import FilePath
 from .writing import atomic_path
 

@@ -17,8 +17,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..checks import check_choice, check_memory
-from ..compute import map_blocks
+from ..numerics.checks import check_choice, check_memory
+from ..numerics.compute import map_blocks
 from manifold_generative.tables.cells import (
     check_cells,
     find_columns,

@@ -23,8 +23,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from joblib import Parallel, delayed
 
-from ..checks import Array, check_choice
-from ..compute import map_blocks
+from ..numerics.checks import Array, check_choice
+from ..numerics.compute import map_blocks
 from .formats import SEPARATORS, FilePath, guard_text, table_format
 
 # %% ../../nbs/41_writing.ipynb #c05

@@ -1,0 +1,5 @@
+"""The command line: arguments, progress and exit codes."""
+
+from .commands import main
+
+__all__ = ["main"]

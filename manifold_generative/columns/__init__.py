@@ -1,0 +1,1 @@
+"""Columns: their types, their rules and their encoding."""

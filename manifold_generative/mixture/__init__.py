@@ -1,0 +1,1 @@
+"""The mixture of patches: its charts, its tuning and its boundaries."""

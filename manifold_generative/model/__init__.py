@@ -1,0 +1,1 @@
+"""The fitted model: from latent coordinates to rows, with their residuals."""

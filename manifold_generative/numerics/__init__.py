@@ -1,0 +1,1 @@
+"""Kernels, neighbours, integrators, networks, threads and argument checks."""
