@@ -27,21 +27,21 @@ website:
   sidebar:
     style: floating
     collapse-level: 1
-    # A notebook's number chooses its section, and its name its place there.
+    # A notebook's folder chooses its section, and its number its place there.
     contents:
       - index.ipynb
       - section: The method
         contents:
-          - auto: "[01]*.ipynb"
+          - auto: "method/*.ipynb"
       - section: Examples
         contents:
-          - auto: "2*.ipynb"
+          - auto: "examples/*.ipynb"
       - section: Guides
         contents:
-          - auto: "3*.ipynb"
+          - auto: "guides/*.ipynb"
       - section: Reference
         contents:
-          - auto: "5*.ipynb"
+          - auto: "reference/*.ipynb"
       - section: Inside the package
         contents:
-          - auto: "[46]*.ipynb"
+          - auto: "internals/*.ipynb"

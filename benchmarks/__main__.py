@@ -17,8 +17,9 @@ def rerun_pages(part: str) -> None:
     if find_spec("nbdev") is None:
         print("The pages were not rewritten, since nbdev is not installed.")
         return
-    for page in sorted(ROOT.glob(f"nbs/5*_{part}.ipynb")):
-        subprocess.run([sys.executable, "-m", "scripts.notebooks", page.stem], cwd=ROOT, check=True)
+    for page in sorted(ROOT.glob(f"nbs/reference/*_{part}.ipynb")):
+        name = f"reference/{page.name}"
+        subprocess.run([sys.executable, "-m", "scripts.notebooks", name], cwd=ROOT, check=True)
 
 
 def main() -> None:

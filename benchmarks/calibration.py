@@ -1,4 +1,7 @@
-"""Are conditional means, bands and probability intervals right? See nbs/53_calibration.ipynb."""
+"""Are conditional means, bands and probability intervals right?
+
+See nbs/reference/04_calibration.ipynb.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Can generated rows be told from real ones? See nbs/52_faithfulness.ipynb."""
+"""Can generated rows be told from real ones? See nbs/reference/03_faithfulness.ipynb."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -16,6 +16,13 @@ NOTEBOOKS = Path(__file__).resolve().parents[1] / "nbs"
 NOT_EVALUATED = re.compile(r"^#\|\s*eval:\s*false", re.MULTILINE | re.IGNORECASE)
 
 
+def find_notebooks(part: str = "", folder: Path = NOTEBOOKS) -> list[Path]:
+    "The notebooks whose path below `folder` holds `part`, without Jupyter's checkpoints."
+    paths = sorted([*folder.glob("*.ipynb"), *folder.glob("[!._]*/*.ipynb")])
+    part = part.removeprefix(f"{folder.name}/")
+    return [path for path in paths if part in path.relative_to(folder).as_posix()]
+
+
 def execute(path: Path, profile: str) -> nbformat.NotebookNode:
     "The notebook at `path`, run from top to bottom in a fresh kernel. The file is left alone."
     notebook = nbformat.read(path, as_version=4)
@@ -37,21 +44,24 @@ def execute(path: Path, profile: str) -> nbformat.NotebookNode:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="the start of a name, such as 21 (default: all)")
+    parser.add_argument(
+        "parts", nargs="*", help="any part of a path, such as method/07 or s_curve (default: all)"
+    )
     paths = []
-    for name in parser.parse_args().names or [""]:
-        if not (found := sorted(NOTEBOOKS.glob(f"{name.removesuffix('.ipynb')}*.ipynb"))):
-            parser.error(f"no notebook's name starts with {name!r}")
+    for part in parser.parse_args().parts or [""]:
+        if not (found := find_notebooks(part)):
+            parser.error(f"no notebook's path holds {part!r}")
         paths += found
     # One at a time, since some notebooks report how long their work took.
     failed = []
-    for path in paths:
-        print(path.name, flush=True)
+    for path in dict.fromkeys(paths):
+        name = path.relative_to(NOTEBOOKS).as_posix()
+        print(name, flush=True)
         try:
             notebook = execute(path, "paper")
         except CellExecutionError as error:
             print(error)
-            failed.append(path.name)
+            failed.append(name)
         else:
             clean_nb(notebook)
             nbformat.write(nbformat.from_dict(notebook), path)

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from nbclient.exceptions import CellExecutionError
 
-from scripts.notebooks import NOTEBOOKS, execute
+from scripts.notebooks import NOTEBOOKS, execute, find_notebooks
 
 ROOT = NOTEBOOKS.parent
 
@@ -35,10 +35,23 @@ def test_the_package_is_the_export_of_the_notebooks(tmp_path):
     assert not stale, "these modules differ from their notebooks: run `make export`"
 
 
-@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", find_notebooks(), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
 def test_notebook_runs_without_warnings(path):
     outputs = [out for cell in execute(path, "quick").cells for out in cell.get("outputs", [])]
     assert not [out.text for out in outputs if "Warning:" in out.get("text", "")]
+
+
+def test_notebooks_are_found_by_any_part_of_their_path(tmp_path):
+    home, chapter = tmp_path / "index.ipynb", tmp_path / "method/07_maps.ipynb"
+    for path in home, chapter, tmp_path / ".ipynb_checkpoints/index-checkpoint.ipynb":
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    assert find_notebooks("", tmp_path) == [home, chapter]
+    for part in "method/07", "maps", f"{tmp_path.name}/method/07_maps.ipynb":
+        assert find_notebooks(part, tmp_path) == [chapter]
+    assert find_notebooks("guides", tmp_path) == []
 
 
 def test_a_notebook_gets_the_profile_and_fails_on_an_error(tmp_path):
