@@ -13,7 +13,8 @@ format:
     toc-depth: 2
     highlight-style: github
     code-overflow: scroll
-    html-math-method: {method: katex, url: katex/}
+    # Quarto rewrites a path from the root to one relative to each page.
+    html-math-method: {method: katex, url: /katex/}
     grid: {sidebar-width: 290px, body-width: 950px, margin-width: 220px}
 
 website:

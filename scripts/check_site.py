@@ -10,6 +10,8 @@ from urllib.parse import unquote, urlsplit
 from bs4 import BeautifulSoup
 from nbdev.doclinks import nbpath2html
 
+from scripts.notebooks import find_notebooks
+
 MOST_NOTEBOOK_BYTES = 15_000_000
 REMOTE_IN_CSS = re.compile(r"""(?:url\(|@import)\s*["']?((?:https?:)?//[^"')\s]+)""")
 RAW_LATEX = re.compile(r"\$\$|\$[^$\s][^$\n]*\$|\\[a-zA-Z]{2,}|\\[(\[]")
@@ -53,43 +55,50 @@ def text_problems(page: BeautifulSoup) -> Iterator[str]:
             yield f"raw LaTeX: {text.strip()[:80]}"
 
 
-def notebook_problems(folder: Path, listed: set[str]) -> Iterator[str]:
+def notebook_problems(folder: Path, listed: set[Path]) -> Iterator[str]:
     "Notebooks that lack a page of their own or were never run, and their total size."
-    paths = sorted(folder.glob("*.ipynb"))
-    owners: dict[str, Path] = {}
+    paths = find_notebooks(folder=folder)
+    owners: dict[Path, Path] = {}
     for path in paths:
-        page = nbpath2html(path).name
+        name = path.relative_to(folder)
+        page = nbpath2html(name)
         if page not in listed:
-            yield f"{path.name}: not in the sidebar as {page}; it needs a number and a title"
-        if owners.setdefault(page, path) != path:
-            yield f"{path.name}: makes the same page, {page}, as {owners[page].name}"
+            yield f"{name}: not in the sidebar as {page}; it needs a section's folder and a title"
+        if owners.setdefault(page, name) != name:
+            yield f"{name}: makes the same page, {page}, as {owners[page]}"
         for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
             source = "".join(cell["source"])
             draws = re.search(r"^plt\.show\(\)", source, re.MULTILINE)
             if draws and cell.get("outputs") == [] and "eval: false" not in source:
-                yield f"{path.name}: cell {cell.get('id')} has no stored figure"
+                yield f"{name}: cell {cell.get('id')} has no stored figure"
     if (size := sum(path.stat().st_size for path in paths)) > MOST_NOTEBOOK_BYTES:
         yield f"the notebooks take {size / 1e6:.1f} MB, over {MOST_NOTEBOOK_BYTES / 1e6:.0f} MB"
 
 
 def site_problems(site: Path, notebooks: Path) -> Iterator[str]:
     "Everything that is wrong with the site built in `site` from `notebooks`."
+    site = site.resolve()
     pages = {
-        path.resolve(): BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
-        for path in sorted(site.glob("*.html"))
+        path: BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+        for path in sorted(site.rglob("*.html"))
     }
     anchors = {path: {tag["id"] for tag in page.select("[id]")} for path, page in pages.items()}
     for path, page in pages.items():
         found = [*link_problems(path, page, anchors), *text_problems(page)]
-        yield from (f"{path.name}: {problem}" for problem in dict.fromkeys(found))
+        yield from (f"{path.relative_to(site)}: {problem}" for problem in dict.fromkeys(found))
     for path in site.rglob("*.css"):
         found = remote_in_css(path.read_text(encoding="utf-8"))
-        yield from (f"{path.name}: {problem}" for problem in found)
+        yield from (f"{path.relative_to(site)}: {problem}" for problem in found)
     yield from (
         f"no {name}" for name in ("index.html", "search.json") if not (site / name).exists()
     )
-    sidebar = (link for page in pages.values() for link in page.select("#quarto-sidebar a[href]"))
-    yield from notebook_problems(notebooks, {Path(link["href"]).name for link in sidebar})
+    sidebar = {
+        (path.parent / link["href"]).resolve()
+        for path, page in pages.items()
+        for link in page.select("#quarto-sidebar a[href]")
+    }
+    listed = {path.relative_to(site) for path in pages if path in sidebar}
+    yield from notebook_problems(notebooks, listed)
 
 
 if __name__ == "__main__":

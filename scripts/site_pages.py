@@ -14,7 +14,7 @@ DEFINITION = re.compile(r"^(?:def|class) (\w+)", re.MULTILINE)
 SHOWN = re.compile(r"show_doc\((\w+)\)")
 # nbdev links any word in backticks that names a definition. A private one has no entry to link to,
 # and a plain word such as `load` is as likely to be a column.
-DOUBTFUL_LINK = re.compile(r"\[(`(?:[a-z]+|(?:\w+\.)?_\w+)(?:\(\))?`)\]\(/\w+\.html#[\w.]+\)")
+DOUBTFUL_LINK = re.compile(r"\[(`(?:[a-z]+|(?:\w+\.)?_\w+)(?:\(\))?`)\]\(/[\w/]+\.html#[\w.]+\)")
 SIMPLER = {
     # A link to a hosted copy of the source, and the project has no address.
     r"(?m)^\[source\]\(/?blob/.*\n": "",

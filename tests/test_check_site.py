@@ -62,3 +62,16 @@ def test_two_notebooks_may_not_make_one_page(problems):
     assert problems() == []
     (problem,) = problems(notebook="30_index")
     assert "makes the same page" in problem
+
+
+def test_pages_in_folders_are_checked_from_where_they_lie(problems, tmp_path):
+    for folder in "method", "guides":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "01_maps.ipynb").write_text('{"cells": []}')
+    page = tmp_path / "method/maps.html"
+    sidebar = '<nav id="quarto-sidebar"><a href="../method/maps.html">Maps</a></nav>'
+    page.write_text(f'<body>{sidebar}<link href="../site.css"><link href="site.css"></body>')
+    assert [problem.split(";")[0] for problem in problems()] == [
+        "method/maps.html: broken link to site.css",
+        "guides/01_maps.ipynb: not in the sidebar as guides/maps.html",
+    ]
