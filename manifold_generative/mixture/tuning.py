@@ -4,15 +4,16 @@
 
 # %% auto #0
 __all__ = ['SIZES', 'SHRINKAGES', 'Trial', 'held_out_likelihood', 'scatters_widely', 'try_sizes', 'best_trial', 'choose_scale',
-           'intrinsic_dimension']
+           'intrinsic_dimension', 'held_out_log_density', 'clean_dimension']
 
 # %% ../../nbs/method/32_tuning.ipynb #c02
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import gammaln, logsumexp
 
-from .charts import exponents, fit_charts
+from .charts import Charts, exponents, fit_charts
 from manifold_generative.mixture.patches import (
     Patches,
     cover,
@@ -182,3 +183,49 @@ def intrinsic_dimension(
     growth = np.log(distances[:, -1:] / distances[:, :-1]).mean()
     d = round(1 / max(float(growth), 1e-3))
     return min(max(d, 1), z.shape[1]) if d <= 6 else None
+
+# %% ../../nbs/method/32_tuning.ipynb #c11
+def _log_density(charts: Charts, degrees: Array, weights: Array, rows: Array) -> Array:
+    "The log-density of `rows` under each shrinkage, with Gaussian and with Student patches."
+    r, count = rows.shape[1], min(12, len(weights))
+    P, size = pooled(charts, weights)
+    whiten = np.linalg.inv(np.linalg.cholesky(P)).T
+    own, axes = np.linalg.eigh(whiten.T @ charts.covariance @ whiten)
+    gamma = SHRINKAGES + 1e-10
+    variances = (1 - gamma) * own.clip(0)[..., None] + gamma * size[:, None, None]
+    scale = np.log(weights)[:, None] - (np.log(variances).sum(1) + np.linalg.slogdet(P)[1]) / 2
+
+    near = nearest(charts.mean, rows, count)[1]  # the other patches add next to nothing
+    patch = near.ravel()
+    e = charts.take(patch).straighten(rows.repeat(count, axis=0)[:, None], degrees)
+    squared = ((e @ (whiten @ axes)[patch]) ** 2 @ (1 / variances)[patch]).reshape(*near.shape, -1)
+    normal = -squared / 2 - r / 2 * np.log(2 * np.pi)
+    student = gammaln((_FREEDOM + r) / 2) - gammaln(_FREEDOM / 2) - r / 2 * np.log(_FREEDOM * np.pi)
+    student = student - (_FREEDOM + r) / 2 * np.log1p(squared / _FREEDOM)
+    return np.hstack([logsumexp(scale[near] + shape, axis=1) for shape in (normal, student)])
+
+
+def held_out_log_density(z: Array, rng: np.random.Generator) -> float:
+    "The mixture's mean log-density at rows of `z` that it was not fitted to, in nats a row."
+    test, train = np.split(rng.permutation(z), [min(len(z) // 5, 200)])
+    n, best = len(train), -np.inf
+    for k in [k for k in (16, 48, 144) if k < n / 2] + [n]:
+        members, mass = np.arange(n)[None], np.full((1, n), 1 / n)
+        if k < n:
+            members, mass = cover(train, k, mass[0], rng)
+        degrees = exponents(k, z.shape[1])
+        charts = fit_charts(train, members, mass, degrees)
+        best = max(best, _log_density(charts, degrees, mass.sum(1), test).mean(0).max())
+    return float(best)
+
+
+def clean_dimension(z: Array, rng: np.random.Generator) -> tuple[int, float] | None:
+    "The dimension of the clean surface through `z` and the charts' held-out RMS distance from it."
+    test, train = np.split(rng.permutation(z)[:8000], [min(len(z) // 5, 64)])
+    k = min(32, len(train))
+    degrees, members = exponents(k, z.shape[1]), nearest(train, test, k)[1]
+    charts = fit_charts(train, members, np.ones(members.shape), degrees)
+    if (d := surface_dimension(charts, k)) is None:
+        return None
+    across = charts.straighten(test[:, None], degrees) @ charts.axes[..., d:]
+    return d, float(np.sqrt(np.square(across).sum((1, 2)).mean()))
