@@ -15,9 +15,9 @@ from scipy.ndimage import median_filter
 
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/30_edges.ipynb #c04
+# %% ../../nbs/method/30_edges.ipynb #ddbc06a5
 _FINE = np.linspace(0, 1, 201)
-_COARSE = np.array([0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
+_COARSE = np.array([0.05, 0.1, 0.17, 0.3, 0.5, 0.7, 0.83, 0.9, 0.95])
 
 
 def _map(
@@ -45,7 +45,7 @@ def _map(
         target[p < below] = target[p < below].clip(max=0)
     return source, np.maximum.accumulate(target).clip(low, high)
 
-# %% ../../nbs/method/30_edges.ipynb #c06
+# %% ../../nbs/method/30_edges.ipynb #263d1d58
 @dataclass
 class Edges:
     "Maps that bring some features within their edges."
@@ -53,7 +53,7 @@ class Edges:
     which: Array  # the features that have a map
     source: Array  # its knots, a row for each
     target: Array
-    steered: Array  # whether the whole row is moved to meet it
+    leading: Array  # whether the whole row is moved to meet it
     imposed: Array  # whether the feature is set to its mapped value
 
     @classmethod
@@ -77,22 +77,22 @@ class Edges:
         low, high = limits
         beyond = np.array([drawn < low, drawn > high])
         leak = beyond.sum(0).mean(0)
-        steered, leaky = np.zeros_like(zeros), np.flatnonzero((leak > 0.005) | zeros)
+        leading, leaky = np.zeros_like(zeros), np.flatnonzero((leak > 0.005) | zeros)
         if len(leaky):
             some = leaky[np.argsort(-leak[leaky], kind="stable")[:256]]
             x = drawn[:1000, some] - drawn[:1000, some].mean(0)
             priority = 1 + leak[some]
             R, order = qr(x / np.linalg.norm(x, axis=0) * priority, mode="r", pivoting=True)
             order = order[: min(R.shape)]
-            steered[some[order[np.abs(R.diagonal()) > 0.4 * priority[order]][:48]]] = True
+            leading[some[order[np.abs(R.diagonal()) > 0.4 * priority[order]][:48]]] = True
         piled = np.maximum((runs == low).sum(0), (runs == high).sum(0)) >= 5
         imposed = zeros | (piled & (leak > 0))
-        loose = ~steered & ~imposed
+        loose = ~leading & ~imposed
         released = loose & (leak > 0) & (np.mean(beyond[..., loose].sum((0, 2)) > 0) > 0.02)
         must = beyond & (firm & loose)[:, None]
         if np.mean(must.sum((0, 2)) > 0) > 0.1:
             imposed |= must.sum((0, 1)) > 0
-        kept = np.flatnonzero(steered | imposed)
+        kept = np.flatnonzero(leading | imposed)
         ordered = np.sort(drawn[:, kept].T)
         # The tail is not stretched to a limit that the draws hardly reach.
         touched = (beyond.mean(1) > 0.001) | np.array([(runs == low).any(0), (runs == high).any(0)])
@@ -103,7 +103,7 @@ class Edges:
         ]
         knots: Array = np.reshape(maps, (len(kept), 2, len(_FINE) + 2))
         edges = cls(
-            which[kept], knots[:, 0].copy(), knots[:, 1].copy(), steered[kept], imposed[kept]
+            which[kept], knots[:, 0].copy(), knots[:, 1].copy(), leading[kept], imposed[kept]
         )
         return edges, which[released & ~imposed]
 

@@ -21,7 +21,7 @@ from ..numerics.checks import Array, new_seed
 from ..numerics.compute import map_blocks
 from ..numerics.neighbors import nearest
 
-# %% ../../nbs/method/34_encoded.ipynb #c03
+# %% ../../nbs/method/34_encoded.ipynb #26cb3761
 @dataclass
 class Encoded(Training):
     "The runs of a table, and the maps between its rows and their coordinates."
@@ -52,6 +52,10 @@ class Encoded(Training):
         table = replace(self, **changes)
         vars(table).update(encoded=self.encoded, z=self.z)
         return table
+
+    def head(self, n: int) -> Self:
+        "The first `n` runs, which are a random sample."
+        return replace(self, runs=self.runs[:n], counts=self.counts[:n])
 
     def reweighted(self, rng: np.random.Generator) -> Self:
         "A copy with a random exponential weight on each run: one draw of the Bayesian bootstrap."
@@ -109,6 +113,26 @@ class Encoded(Training):
         for curve in rules.rising:
             rows[:, curve] = np.sort(rows[:, curve], axis=1)
         return rows
+
+    def hold(self, rows: Array, columns: Array, values: Array) -> None:
+        "Put the given values in `rows`, and keep rising curves rising through them."
+        rows[:, columns] = values
+        for curve in self.rules.rising:
+            for place in np.flatnonzero(np.isin(curve, columns)):
+                level, before, after = rows[:, [curve[place]]], curve[:place], curve[place + 1 :]
+                rows[:, before] = np.minimum(rows[:, before], level)
+                rows[:, after] = np.maximum(rows[:, after], level)
+                rows[:, columns] = values
+
+    def allows(self, rows: Array, held: Array | None = None) -> Array:
+        "Which rows keep the bounds, in all but the columns `held`, and have curves that rise."
+        inside = (rows >= self.bounds[0]) & (rows <= self.bounds[1])
+        if held is not None:
+            inside[:, held] |= np.isfinite(rows[:, held])
+        kept: Array = inside.all(1)
+        for curve in self.rules.rising:
+            kept &= (np.diff(rows[:, curve], axis=1) >= 0).all(1)
+        return kept
 
     def limits(self, margin: float) -> Array:
         "The range of each column of numbers, widened at each end by `margin` times its width."

@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['Finisher']
 
-# %% ../../nbs/method/35_finishing.ipynb #c02
+# %% ../../nbs/method/35_finishing.ipynb #dcd4326e
 from collections.abc import Callable
 
 import numpy as np
 
 from .edges import Edges
 from .encoded import Encoded
-from .levels import Donors
+from .levels import LevelSource
 from .observations import FeatureObserver
 from .patches import Patches
 from .rim import Rim
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/35_finishing.ipynb #c03
+# %% ../../nbs/method/35_finishing.ipynb #8e402d0c
 class Finisher:
     "Turns draws into rows that take their levels and keep their edges."
 
@@ -37,18 +37,16 @@ class Finisher:
         for group in table.groups:
             columns = np.setdiff1d(group, table.features.column[self.held])
             if len(which := table.features.of(columns)):
-                self.groups.append((columns, which, Donors(patches, axes, table.encoded, which)))
-        # No map may carry a row further than a few of its patch's deviations, across a gap say.
-        loading, r = axes.basis[:, edges.which], axes.n_leading
-        variance = np.square(np.c_[patches.root, patches.bend].mT @ loading[:r]).sum(1)
-        variance += np.square(axes.deviation[r:]) @ np.square(loading[r:])
-        self.reach = (4 * np.sqrt(variance) + 0.05) * axes.scale[edges.which]
+                self.groups.append(
+                    (columns, which, LevelSource(patches, axes, table.encoded, which))
+                )
+        loading = axes.basis[:, edges.which]
         # A map suits a feature's overall law, so the held features must barely alter that table.
         held_axes = np.linalg.qr(axes.deviation[:, None] * axes.basis[:, self.held])[0]
         mapped = axes.deviation[:, None] * loading
         told = np.square(held_axes.T @ mapped).sum(0) / np.square(mapped).sum(0)
-        self.steered = edges.steered & (told < 0.1)
-        self.moving = np.concat([edges.which[self.steered], *(g[1] for g in self.groups)])
+        self.leading = edges.leading & (told < 0.1)
+        self.moving = np.concat([edges.which[self.leading], *(g[1] for g in self.groups)])
         if len(self.moving):
             which = np.r_[self.moving, self.held]
             tolerance = np.r_[np.full(len(self.moving), 1e-2), np.full(len(self.held), 1e-4)]
@@ -57,29 +55,24 @@ class Finisher:
     def settle(
         self, patch: Array, xi: Array, eta: Array
     ) -> tuple[Array, Array, Array, list[Array]]:
-        "The final $z$ and $\\eta$, the mapped values at the edges, and each group's donors."
+        "The final $z$ and $\\eta$, the mapped values at the edges, and each group's run."
         table = self.table
         if not len(self.held):
             xi = self.rim.reflect(self.patches, patch, xi)
         z = self.patches.place(patch, xi)
-        drawn, reach = table.axes.expand(z, eta, self.edges.which), self.reach[patch]
-        mapped = np.clip(self.edges.apply(drawn), drawn - reach, drawn + reach)
-        donors = [picker.pick(patch, xi) for _, _, picker in self.groups]
+        mapped = self.edges.apply(table.axes.expand(z, eta, self.edges.which))
+        normal = self.patches.normal(patch, xi) if self.groups and not len(self.held) else xi
+        sources = [picker.pick(patch, normal) for _, _, picker in self.groups]
         if len(self.moving):
             levels = [
-                table.encoded[:, g[1]][rows] for g, rows in zip(self.groups, donors, strict=True)
+                table.encoded[:, g[1]][rows] for g, rows in zip(self.groups, sources, strict=True)
             ]
-            change = np.hstack([mapped[:, self.steered], *levels])
+            change = np.hstack([mapped[:, self.leading], *levels])
             change -= table.axes.expand(z, eta, self.moving)
             change = np.pad(change, [(0, 0), (0, len(self.held))])
-            moved, eta = self.observer.move(patch, xi, eta, change)
-            # A move that ends far out on a patch's polynomials is not made.
-            before, after = (
-                np.square(x[:, : self.patches.degrees.shape[1]]).sum(1) for x in (xi, moved)
-            )
-            xi = np.where((after > before + 9)[:, None], xi, moved)
+            xi, eta = self.observer.move(patch, xi, eta, change)
             z = self.patches.place(patch, xi)
-        return z, eta, mapped, donors
+        return z, eta, mapped, sources
 
     def rows(
         self,
@@ -90,7 +83,7 @@ class Finisher:
     ) -> Array:
         "Finished rows, as floats in the table's columns."
         table, edges = self.table, self.edges
-        z, eta, mapped, donors = self.settle(patch, xi, eta)
+        z, eta, mapped, sources = self.settle(patch, xi, eta)
         features = table.axes.expand(z, eta)
         if adjust:
             adjust(features)
@@ -98,6 +91,6 @@ class Finisher:
         rows = table.decode(features)
         imposed, rules = table.features.column[edges.which[edges.imposed]], table.rules
         rows[:, imposed] = rows[:, imposed].clip(rules.low[imposed], rules.high[imposed])
-        for (columns, _, _), donor in zip(self.groups, donors, strict=True):
-            rows[:, columns] = table.runs[:, columns][donor]
+        for (columns, _, _), source in zip(self.groups, sources, strict=True):
+            rows[:, columns] = table.runs[:, columns][source]
         return rows

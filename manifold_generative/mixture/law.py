@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Mixture']
 
-# %% ../../nbs/method/33_law.ipynb #c02
+# %% ../../nbs/method/33_law.ipynb #4a8c83ab
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -28,7 +28,7 @@ from manifold_generative.mixture.tuning import (
 )
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/33_law.ipynb #c04
+# %% ../../nbs/method/33_law.ipynb #edf15478
 _TUNING_ROWS = 8000
 
 
@@ -50,27 +50,31 @@ class Mixture:
 
         def draw(patches: Patches, n: int) -> Array:
             patch, xi = patches.draw(patches.weights, n, rng)
-            finisher = cls(table, patches, Rim.fit(patches, some, None, rng)).finisher
+            finisher = cls(table, patches, Rim.none(patches)).finisher
             return finisher.settle(patch, xi, np.zeros((n, table.axes.n_minor)))[0]
 
         noisy = scatters_widely(some, rng)
         trials = try_sizes(some, draw, rng, noisy)
-        best = best_trial(trials)
+        best = best_trial(trials, noisy)
         k, weights = round(best.size * len(z) / len(some)), table.counts / table.counts.sum()
-        patches, d = fit_patches(z, weights, k, best.shrinkage, rng, device, noisy)
-        rim = Rim.fit(patches, some, d, rng)
+        patches = fit_patches(z, weights, k, best.shrinkage, rng, device, noisy)
+        rim = Rim.fit(patches, some, rng)
         edges, released = cls(table, patches, rim)._fit_edges(rng)
         table = table.released(table.features.column[released])
-        return cls(table, patches, rim, edges, trials, intrinsic_dimension(some, d))
+        return cls(table, patches, rim, edges, trials, intrinsic_dimension(some, patches.dimension))
 
     def refit(self, rng: np.random.Generator) -> Self:
         "The law refitted with a random exponential weight on each run, and no setting changed."
-        old, table = self.patches, self.table.reweighted(rng)
-        mass = old.mass * (table.counts / self.table.counts)[old.members]
-        patches = Patches.fit(table.z, old.members, mass, old.shrinkage)
+        table = self.table.reweighted(rng)
+        patches = self.patches.reweighted(table.z, table.counts / self.table.counts)
         refitted = replace(self, table=table, patches=patches)
         refitted.edges = refitted._fit_edges(rng)[0]
         return refitted
+
+    def without(self, runs: Array) -> Self:
+        "The same neighbourhoods, fitted as if the `runs` with these numbers had not been made."
+        factors = np.where(np.isin(np.arange(len(self.table.runs)), runs), 1e-9, 1)
+        return replace(self, patches=self.patches.reweighted(self.table.z, factors))
 
     def _fit_edges(self, rng: np.random.Generator) -> tuple[Edges, Array]:
         table = self.table

@@ -43,11 +43,17 @@ class Rim:
     offsets: Array  # (M, faces); infinite where a patch has fewer faces
 
     @classmethod
-    def fit(cls, patches: Patches, z: Array, d: int | None, rng: np.random.Generator) -> Self:
-        "The rim of the clean surface of dimension `d` through the rows `z`, if there is one."
+    def none(cls, patches: Patches) -> Self:
+        "No face for any patch."
         count, r = patches.mean.shape
-        none = cls(np.zeros((count, 0, r)), np.zeros((count, 0)))
-        if d is None or d > 3 or len(z) < 40:
+        return cls(np.zeros((count, 0, r)), np.zeros((count, 0)))
+
+    @classmethod
+    def fit(cls, patches: Patches, z: Array, rng: np.random.Generator) -> Self:
+        "The rim of the clean surface through the rows `z`, if there is one."
+        (count, r), d = patches.mean.shape, patches.dimension
+        none = cls.none(patches)
+        if not 0 < d <= 3 or len(z) < 40:
             return none
         normals, offsets = np.zeros((count, _FACES, r)), np.full((count, _FACES), np.inf)
         around = nearest(z, patches.mean, min(240, len(z) // 2))[1]
