@@ -1,74 +1,110 @@
-"""The generator with one of its additions taken away.
+"""The generator with one of its stages taken away, and the measure on which that shows.
 
-Where there is no public switch, one function is replaced for the length of a fit and a draw.
-`unittest.mock.patch` raises if that function has gone, and `variant_rows` if it is no longer
-called, so no ablation can quietly become the default.
+One name in the package is replaced for the length of a measurement. `unittest.mock.patch` raises
+if that name has gone, so no ablation can quietly become the default.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import numpy as np
+from scipy.stats import rankdata
 
-from manifold_generative import ManifoldGenerator
-from manifold_generative.mixture.law import RowLaw
-from manifold_generative.mixture.tuning import Trial, best_trial
-from manifold_generative.numerics.checks import Array
-
-OURS, PLAIN = "ours", "plain method"
-FIXED_SIZE = 32
-
-
-def _fixed_size(trials: list[Trial]) -> Trial:
-    return replace(min(trials, key=lambda trial: abs(trial.size - FIXED_SIZE)), size=FIXED_SIZE)
+from benchmarks import measures as m
+from benchmarks.batch import Record
+from manifold_generative.geometry.process import tune
+from manifold_generative.geometry.trend import Trend
+from manifold_generative.mixture.edges import Edges
+from manifold_generative.mixture.tuning import best_trial
 
 
-def _from_patches(_: Any, law: RowLaw, n: int, rng: np.random.Generator, **options: Any) -> Array:
-    drawn = law.patches.draw(law.patches.weights, n, rng)
-    return law.with_strays(law.finisher.rows(*drawn, law.draw_minor(n, rng)), rng)
+class Ablation(NamedTuple):
+    target: str  # within the package
+    stand_in: Any
+    measure: Callable[[int], float]
 
 
-# name: the constructor's options, given the number of columns
-SWITCHES: dict[str, Callable[[int], dict[str, Any]]] = {
-    OURS: lambda width: {},
-    PLAIN: lambda width: {"residuals": False, "support": "neighbors"},
-    "no residual": lambda width: {"residuals": False},
-    "no guard": lambda width: {"support": None},
-    "no column rules": lambda width: {"rules": dict.fromkeys(range(width), "real")},
-}
+def _gives(value: Any) -> Callable[..., Any]:
+    return lambda *_, **__: value
 
-# name: a function of the package, and what takes its place
-REPLACEMENTS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "no curvature": (
-        "mixture.charts._bend",
-        lambda F, Y, *rest: np.zeros_like(F.mT @ Y),
+
+def _argument(place: int) -> Callable[..., Any]:
+    return lambda *given, **_: given[place]
+
+
+LIFT = {
+    "inputs as coordinates": Ablation("model.routes.by_inputs", _gives(None), m.resonance),
+    "logarithms": Ablation("geometry.scales.signs", lambda x: 0 * x[0].astype(int), m.resonance),
+    "a kernel for each block": Ablation(
+        "geometry.blocks.tune_block", lambda k, x, *_: (k, Trend.linear(x), 1.0), m.resonance
     ),
-    "no shrinkage": (
+    "the Gaussian kernel": Ablation(
+        "geometry.blocks.tune",
+        lambda k, *rest, **steps: tune(replace(k, gaussian=False), *rest, **steps),
+        m.resonance,
+    ),
+    "the polynomial trend": Ablation("geometry.blocks.DECISIVE", np.inf, m.ishigami),
+    "the trend's optimism": Ablation("geometry.blocks.optimism", _gives(1.0), m.borehole_bands),
+    "dropping the slopes": Ablation("geometry.scales.RUNS_PER_SLOPE", 0, m.spectra),
+    "families of laws": Ablation("model.marginals.misfit", _gives(np.inf), m.tail),
+    "an input's own shape": Ablation("model.marginals.misfit", _gives(-np.inf), m.humps),
+    "groups of inputs": Ablation("model.routes.dependent_groups", _gives([]), m.correlated),
+    "coordinates beside inputs": Ablation(
+        "model.routes.with_hidden", _argument(0), m.oscillator_auc
+    ),
+    "their drift": Ablation(
+        "model.lifted.Drift.spread", lambda _, x: 0 * x[:, 0], m.oscillator_bands
+    ),
+    "the residual": Ablation(
+        "model.residuals.Residuals.draw", lambda _, at, e, *rest: 0 * e[0 * at], m.noise_auc
+    ),
+    "its neighbours": Ablation("model.residuals.CLEAR_WIN", np.inf, m.noise_auc),
+    "linear laws": Ablation("model.outputs.LinearLaws.meet", _gives(None), m.total),
+    "cuts": Ablation("model.outputs.Cuts.__call__", _argument(1), m.zeros),
+    "the extra variance": Ablation(
+        "model.conditioned.extra_variance", _gives(1e-16), m.curve_bands
+    ),
+    "the direct lift": Ablation("model.model.direct_lift", _gives(None), m.spectra),
+    "the test of remoteness": Ablation("model.routes.remoteness", _gives(0.0), m.materials_auc),
+    "the diffusion route": Ablation("model.routes.by_diffusion", _gives(None), m.ribbon),
+    "refinement": Ablation(
+        "model.routes.refine", lambda phi, *_: (rankdata(phi, axis=0), 1), m.ribbon
+    ),
+    "the test of its draws": Ablation(
+        "model.routes.follows_the_surface", _gives(True), m.turned_ribbon
+    ),
+}
+MIXTURE = {
+    "curvature": Ablation("mixture.charts._bend", lambda F, Y, *_: 0 * (F.mT @ Y), m.torus),
+    "bounded scores": Ablation("mixture.patches.SPARE", 10**6, m.torus),
+    "splitting": Ablation("mixture.patches.DIFFUSE", np.inf, m.torus),
+    "the rim": Ablation("mixture.rim.Rim.reflect", _argument(3), m.turned_ribbon),
+    "local scales": Ablation("mixture.encoded.choose_scale", lambda x, *_: x.std(0), m.rings),
+    "the tuned size": Ablation(
         "mixture.law.best_trial",
-        lambda trials: replace(best_trial(trials), shrinkage=0.0),
+        lambda *given: replace(best_trial(*given), size=32),
+        m.weak_factors,
     ),
-    "fixed patch size": ("mixture.law.best_trial", _fixed_size),
-    "no splitting": ("mixture.patches._thickness", lambda charts, *_: np.zeros(len(charts.mean))),
-    "no rim": ("mixture.rim.Rim.reflect", lambda rim, patches, patch, xi, *rest: xi),
-    "patches alone": ("model.latent.LatentModel.draw_rows", _from_patches),
+    "maps at edges": Ablation(
+        "mixture.edges.Edges.fit", lambda *_: (Edges.none(), np.empty(0, int)), m.mixture_spread
+    ),
+    "shrinkage": Ablation("mixture.tuning.SHRINKAGES", np.zeros(1), m.mixture_spectra),
+    "stretching": Ablation("mixture.patches.stretched", _argument(0), m.weak_factors),
+    "widening": Ablation("mixture.conditionals.WIDENING", 0, m.mixture_bands),
+    "hedging": Ablation("mixture.conditionals.FREEDOM", 1e9, m.mixture_bands),
+    "closing the gap": Ablation(
+        "mixture.conditionals.Conditioner.close_gap", _gives(None), m.mixture_total
+    ),
 }
+ABLATIONS = LIFT | MIXTURE
 
-ABLATIONS = [name for name in SWITCHES | REPLACEMENTS if name != PLAIN]
 
-
-def variant_rows(name: str, train: Array, n: int, seed: int, clean: bool = False) -> Array:
-    """`n` rows from the generator at its defaults (`OURS`), or from a variant of it.
-
-    `clean` says that `train` lies on a clean surface, where every addition has work to do.
-    """
-    if name in SWITCHES:
-        model = ManifoldGenerator(random_state=seed, **SWITCHES[name](train.shape[1]))
-        return np.asarray(model.fit(train).sample(n))
-    target, replacement = REPLACEMENTS[name]
-    with patch(f"manifold_generative.{target}", autospec=True, side_effect=replacement) as stand_in:
-        rows = variant_rows(OURS, train, n, seed)
-    if clean and not stand_in.called:
-        raise RuntimeError(f"the ablation {name!r} replaces {target}, which is no longer called")
-    return rows
+def ablated(name: str, seed: int) -> list[Record]:
+    """The measure of the stage `name`, with the stage and without it."""
+    target, stand_in, measure = ABLATIONS[name]
+    with patch(f"manifold_generative.{target}", stand_in):
+        without = measure(seed)
+    labels = {"stage": name, "measure": measure.__doc__, "seed": seed}
+    return [labels | {"with": measure(seed), "without": without}]

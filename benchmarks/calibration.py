@@ -15,6 +15,7 @@ from scipy.stats import binomtest
 from benchmarks.batch import MEMORY, Record, run_cases
 from benchmarks.regressors import REGRESSORS, Forecast, regressor_forecast
 from benchmarks.scores import Split, crps_of_quantiles, n_splits
+from benchmarks.simulators import borehole, cooling_fin, ishigami
 from manifold_generative import ManifoldGenerator
 from manifold_generative.datasets import make_oscillator
 from manifold_generative.numerics.checks import Array
@@ -27,11 +28,15 @@ ECONOMY = {"n": 30_000, "n_refits": 25}  # below the defaults, so the ends are n
 LEVELS = np.linspace(0.01, 0.99, 50)
 BAND = [2, 47]  # where 0.05 and 0.95 are in LEVELS
 
-# file: the positions of its given columns, and of those to predict
+# table: the positions of its given columns, and of those to predict
 PREDICTION_TASKS = {
     "flyer_plate_al5083": (slice(0, 11), slice(11, None)),
     "tecator": (slice(3, None), slice(1, 2)),
+    "simulated_borehole": (slice(0, 8), slice(8, None)),
+    "simulated_ishigami": (slice(0, 3), slice(3, None)),
+    "simulated_cooling_fin": (slice(0, 3), slice(3, None, 5)),
 }
+SIMULATED = {"borehole": borehole, "ishigami": ishigami, "cooling_fin": cooling_fin}
 
 
 def accepted(model: ManifoldGenerator, cases: pd.DataFrame) -> Array:
@@ -137,11 +142,13 @@ def held_out(name: str, table: Array, seed: int) -> list[Record]:
 
 def cases_of(data: Path | None, quick: bool) -> Iterator[tuple[str, Any]]:
     """The name of each case, with each of its tasks."""
+    tables = {f"simulated_{k}": f(np.random.default_rng(0), 460) for k, f in SIMULATED.items()}
     for name in PREDICTION_TASKS if data else ():
         if (path := Path(data, f"{name}.csv")).exists():
-            table = read_table(path).to_numpy(float)
-            for seed in range(1 if quick else n_splits(table)):
-                yield name, delayed(held_out)(name, table, seed)
+            tables[name] = read_table(path).to_numpy(float)
+    for name, table in tables.items():
+        for seed in range(1 if quick else n_splits(table)):
+            yield name, delayed(held_out)(name, table, seed)
     for seed in range(2 if quick else 8):
         yield "conditionals", delayed(conditionals)(seed)
     thresholds = true_thresholds(CHANCES, make_oscillator(10, 0))

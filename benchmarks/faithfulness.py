@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from joblib import delayed
 
-from benchmarks.ablations import ABLATIONS, OURS, PLAIN, variant_rows
+from benchmarks.ablations import ABLATIONS, ablated
 from benchmarks.batch import Record, run_cases
-from benchmarks.rivals import PEERS, rival_rows
-from benchmarks.scores import N_GENERATED, Split, n_splits, novelty, score
-from benchmarks.unseen import SIMULATORS
+from benchmarks.rivals import OURS, PEERS, PLAIN, rival_rows
+from benchmarks.scores import N_GENERATED, Split, n_splits, score
+from benchmarks.simulators import SIMULATORS
 from manifold_generative import datasets
 from manifold_generative.numerics.checks import Array
 from manifold_generative.tables.reading import read_table
 
-N_SIMULATED = 460
+N_SIMULATED, N_ABLATED = 460, 5
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet", ".npy"}
 
 
@@ -35,22 +35,12 @@ def load_tables(folder: Path | None) -> dict[str, Array]:
     return {name: frame.select_dtypes("number").to_numpy(float) for name, frame in frames.items()}
 
 
-def scored(name: str, split: Split, method: str, n_batches: int) -> list[Record]:
-    """The scores of a peer, or of a variant of our generator, on one split of the table `name`."""
-    generate = rival_rows if method in PEERS else variant_rows
-    rows = generate(method, split.train, N_GENERATED, split.seed)
+def scored(name: str, split: Split, method: str) -> list[Record]:
+    """The scores of one generator on one split of the table `name`."""
+    rows = rival_rows(method, split.train, N_GENERATED, split.seed)
     size = {"runs": len(split.train), "columns": rows.shape[1]}
     labels = {"table": name, "method": method, "seed": split.seed}
-    return [labels | size | score(split, rows, n_batches)]
-
-
-def on_ribbon(method: str, seed: int) -> list[Record]:
-    """The distance of a variant's rows from the true ribbon, and their novelty."""
-    train, fresh = np.split(datasets.make_s_ribbon(5000, seed).to_numpy(), [3000])
-    rows = variant_rows(method, train, 30_000, seed, clean=True)
-    distance = float(np.sqrt(np.mean(datasets.ribbon_distance(rows) ** 2)))
-    new = novelty(train, fresh, rows[::15])
-    return [{"method": method, "seed": seed, "distance": distance, "novelty": new}]
+    return [labels | size | score(split, rows, 2)]
 
 
 def comparisons(tables: dict[str, Array], quick: bool) -> Iterator[Any]:
@@ -58,20 +48,17 @@ def comparisons(tables: dict[str, Array], quick: bool) -> Iterator[Any]:
     for name, table in tables.items():
         for seed in range(2 if quick else n_splits(table)):
             split = Split.of(table, seed)
-            yield from (delayed(scored)(name, split, m, 2) for m in (OURS, PLAIN, *PEERS))
+            yield from (delayed(scored)(name, split, m) for m in (OURS, PLAIN, *PEERS))
 
 
 def cases_of(data: Path | None, quick: bool) -> Iterator[tuple[str, Any]]:
     """The name of each case, with each of its tasks."""
     tables = load_tables(data)
-    unseen = {name: f(np.random.default_rng(0), N_SIMULATED) for name, f in SIMULATORS.items()}
+    simulated = {name: f(np.random.default_rng(0), N_SIMULATED) for name, f in SIMULATORS.items()}
     yield from (("tables", task) for task in comparisons(tables, quick))
-    yield from (("unseen", task) for task in comparisons(unseen, quick))
-    for name, table in tables.items():
-        repeats = 1 if quick else max(n_splits(table) // 3, 1)  # of splits, and of batches in each
-        for split in (Split.of(table, seed) for seed in range(repeats)):
-            yield from (("ablation", delayed(scored)(name, split, m, repeats)) for m in ABLATIONS)
-    yield from (("ribbon", delayed(on_ribbon)(method, 0)) for method in [*ABLATIONS, PLAIN])
+    yield from (("simulators", task) for task in comparisons(simulated, quick))
+    for name in list(ABLATIONS)[: 2 if quick else None]:
+        yield from (("ablation", delayed(ablated)(name, seed)) for seed in range(N_ABLATED))
 
 
 def run(data: Path | None, only: list[str] | None, quick: bool) -> None:

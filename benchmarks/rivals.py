@@ -1,6 +1,7 @@
-"""The generators that the package is compared with. Their rows are kept on disk."""
+"""The generators that are compared. The peers' rows are kept on disk."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -11,9 +12,11 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.batch import MEMORY
 from benchmarks.peers import peer_rows
+from manifold_generative import ManifoldGenerator
 from manifold_generative.numerics.checks import Array
 
-MIXTURE = "Gaussian mixture"
+OURS, PLAIN, MIXTURE = "ours", "plain method", "Gaussian mixture"
+OPTIONS: dict[str, dict[str, Any]] = {OURS: {}, PLAIN: {"residuals": False, "support": "neighbors"}}
 PEERS = ("pyplom", MIXTURE, "torchcfm")
 
 
@@ -35,7 +38,11 @@ def installed_peer_rows(name: str, train: Array, n: int, seed: int) -> Array:
 
 
 def rival_rows(name: str, train: Array, n: int, seed: int) -> Array:
-    """`n` rows from one of `PEERS`."""
+    """`n` rows from one of `OPTIONS` or `PEERS`."""
+    if name in OPTIONS:
+        return np.asarray(
+            ManifoldGenerator(random_state=seed, **OPTIONS[name]).fit(train).sample(n)
+        )
     if name == MIXTURE:
         return mixture_rows(train, n, seed)
     return installed_peer_rows(name, train, n, seed)

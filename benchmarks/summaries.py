@@ -4,8 +4,7 @@ import pandas as pd
 from IPython.display import Markdown
 
 from benchmarks import results
-from benchmarks.ablations import OURS
-from benchmarks.rivals import PEERS
+from benchmarks.rivals import OURS, PEERS
 
 ALLOWANCE = 0.03  # how far behind the best peer's AUC ours may be, before two standard errors
 

@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads on first use, so that importing the package costs nothing.
 _HOMES = {
     "DiffusionMaps": "geometry.diffusion_maps",
-    "GeometricHarmonics": "geometry.latent_harmonics",
-    "LatentHarmonics": "geometry.latent_harmonics",
+    "GeometricHarmonics": "geometry.geometric_harmonics",
+    "LatentHarmonics": "geometry.lift",
     "ManifoldGenerator": "generator",
     "MonteCarloScoreSampler": "samplers.neural_mapping",
     "PLoM": "samplers.plom",
@@ -39,7 +39,8 @@ if TYPE_CHECKING:
     from .evaluation.report import evaluate
     from .generator import ManifoldGenerator
     from .geometry.diffusion_maps import DiffusionMaps
-    from .geometry.latent_harmonics import GeometricHarmonics, LatentHarmonics
+    from .geometry.geometric_harmonics import GeometricHarmonics
+    from .geometry.lift import LatentHarmonics
     from .samplers.interpolants import StochasticInterpolant
     from .samplers.neural_mapping import MonteCarloScoreSampler
     from .samplers.plom import PLoM

@@ -11,16 +11,19 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import TransformerMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from .columns.rules import Rule
 from .columns.schema import Schema, Table
 from .columns.training import Training
+from .format_1 import read_format_1
 from .geometry.diffusion_maps import DiffusionMaps
-from .geometry.latent_harmonics import LatentHarmonics
-from .mixture.law import RowLaw
-from .model.latent import LatentModel
+from .geometry.lift import LatentHarmonics
+from .model.model import Model
+from .model.notes import describe
+from .model.routes import Wishes
 from manifold_generative.numerics.checks import (
     Array,
     Seed,
@@ -34,32 +37,39 @@ from manifold_generative.numerics.checks import (
 from .numerics.compute import check_device, progress
 from .numerics.estimators import Sampler, SeededEstimator
 from .queries.batches import batch_plan, run_in_order
-from .queries.conditioning import fill, make_proposal
+from .queries.conditioning import draw_rows
 from .queries.conditions import Conditions, Given, Predicate, check_support
 from .queries.inference import Estimate, estimate
 from .queries.prediction import summarise
 from .registry import SAMPLERS, saved_classes
+from .tables.cells import find_columns
 from .tables.formats import FilePath
-from .tables.model_file import load_model, save_model
+from .tables.model_file import Archive, load_model, save_model
 from .tables.writing import write_partitions
 
-# %% ../nbs/method/65_generator.ipynb #c03
+# %% ../nbs/method/65_generator.ipynb #9acb7225
 class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Learns the manifold that a table's rows lie on, and draws new rows from it.
 
     After `fit`:
 
     - `columns_` holds the labels, and `rules_` what is held to in each column.
-    - `notes_` says in plain words what the fit found.
+    - `notes_` says in plain words what makes the rows.
+    - `inputs_` holds the labels of the columns from which the others are lifted, if any are.
+    - `accuracy_` has a row for each lifted column: its `error` in runs that were left out, that
+      over its standard deviation (`relative_error`), and the `coverage` of its 90% band.
     - `dimension_` is the manifold's dimension, or `None` if no low-dimensional one was found.
     - `explained_variance_` is the share of the variance that the lift explains.
-    - `diffusion_maps_`, `sampler_` and `lift_` are the fitted stages.
+    - `diffusion_maps_`, `sampler_` and `lift_` are the stages. One that plays no part in the rows
+      is fitted to the diffusion coordinates when it is first asked for.
     """
 
     def __init__(
         self,
-        sampler: str | Sampler = "mcs",  # "score_matching", "plom", "interpolant", or an instance
+        sampler: str
+        | Sampler = "auto",  # "mcs", "score_matching", "plom", "interpolant" or an instance
         *,
+        inputs: str | Sequence[Any] = "auto",  # the columns that were set; [] if there are none
         bounds: Given = None,  # column -> (low, high), where None leaves a side open
         rules: Given = None,  # column -> "real", "positive", "integer", "levels" or "zero_inflated"
         rising: Sequence[Any] | None = None,  # the columns of a curve that never falls
@@ -72,6 +82,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         random_state: Seed = None,
     ) -> None:
         self.sampler = sampler
+        self.inputs = inputs
         self.bounds = bounds
         self.rules = rules
         self.rising = rising
@@ -90,21 +101,25 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         check_choice(self.residuals, "residuals", (True, False))
         if self.where is not None:
             check_function(self.where, "where")
-        sampler = self._new_sampler(new_seed(rng))
-        with progress(2, "fitting", self.verbose, "stage") as bar:
-            schema, values = Schema.of(X)
-            training = Training.of(values, schema, self.rules, self.bounds, self.rising, rng)
-            law = RowLaw.fit(training, list(schema.categories), rng, self.device)
-            bar.update()
-            latent = LatentModel.fit(law, sampler, rng, self.device)
-        for name in ("rules_", "feature_names_in_"):
-            self.__dict__.pop(name, None)
-        self.schema_, self.law_, self.latent_, self.n_features_in_ = (
-            schema,
-            law,
-            latent,
-            len(schema.labels),
+        schema, values = Schema.of(X)
+        training = Training.of(values, schema, self.rules, self.bounds, self.rising, rng)
+        return self._fit(schema, training, rng)
+
+    def _fit(self, schema: Schema, training: Training, rng: np.random.Generator) -> Self:
+        named = not isinstance(self.sampler, str) or self.sampler != "auto"
+        wishes = Wishes(
+            self._find_inputs(schema, training),
+            partial(clone, self._new_sampler(new_seed(rng)), safe=False),
+            named or self.support == "neighbors",
+            self.residuals,
+            self.support,
+            self.device,
         )
+        with progress(1, "fitting", self.verbose, "model"):
+            model = Model.fit(training, list(schema.categories), wishes, rng)
+        for name in ("rules_", "accuracy_", "sampler_", "feature_names_in_"):
+            self.__dict__.pop(name, None)
+        self.schema_, self.model_, self.n_features_in_ = schema, model, len(schema.labels)
         if schema.is_frame and all(isinstance(label, str) for label in schema.labels):
             self.feature_names_in_ = np.array(schema.labels, dtype=object)
         return self
@@ -181,14 +196,9 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     ) -> Estimate:
         "An event's probability, or any statistic, with an interval that reflects the real runs."
         rng, conditions = self._generator(random_state), self._conditions(given, noise, where)
-        if not self.residuals:
-            raise ValueError("intervals need the residual model: fit with residuals=True")
-        draw = partial(self._table, conditions, rng=rng)
         return estimate(
             statistic,
-            draw,
-            self.law_,
-            self.latent_.anchors.shares,
+            self.model_.under(conditions),
             conditions,
             level,
             n,
@@ -201,12 +211,12 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     def transform(self, X: Table) -> Array:
         "The diffusion coordinates of any rows."
         check_is_fitted(self)
-        return self.diffusion_maps_.transform(self.law_.project(self.schema_.match(X)))
+        return self.diffusion_maps_.transform(self.model_.table.project(self.schema_.match(X)))
 
     def inverse_transform(self, X: Array) -> Table:
         "The lift of diffusion coordinates: the mean row at each, with no residual."
         check_is_fitted(self)
-        return self.schema_.table(self.law_.rows_at(self.lift_.predict(check_array(X))))
+        return self.schema_.table(self.model_.embedding.rows_at(check_array(X)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         "The names of the diffusion coordinates, such as `phi1` and `phi5`."
@@ -221,10 +231,18 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     def load(cls, path: FilePath, device: str = "cpu") -> "ManifoldGenerator":
         "Open a model file. It runs on `device`, wherever it was fitted."
         check_device(device)
-        model = load_model(path, saved_classes(ManifoldGenerator), device=device, verbose=False)
+        classes, migrations = saved_classes(ManifoldGenerator), {1: cls._from_format_1}
+        model = load_model(path, classes, migrations, device=device, verbose=False)
         if not isinstance(model, ManifoldGenerator):
             raise ValueError(f"{path} holds a {type(model).__name__}, not a ManifoldGenerator")
         return model
+
+    @classmethod
+    def _from_format_1(cls, archive: Archive) -> Self:
+        settings, schema, training = read_format_1(archive)
+        model = cls(**settings)
+        # The same file must give the same model each time, even if it has no seed.
+        return model._fit(schema, training, np.random.default_rng(model.random_state or 0))
 
     @property
     def columns_(self) -> list[Hashable]:
@@ -233,52 +251,58 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     @cached_property
     def rules_(self) -> dict[Hashable, Rule]:
         check_is_fitted(self)
-        return self.law_.rules.describe(self.schema_, self.law_.runs)
+        return self.model_.table.rules.describe(self.schema_, self.model_.table.runs)
+
+    @property
+    def inputs_(self) -> list[Hashable]:
+        return [self.schema_.labels[j] for j in self.model_.inputs]
+
+    @cached_property
+    def accuracy_(self) -> pd.DataFrame:
+        outputs, figures = self.model_.accuracy()
+        labels = pd.Index([self.schema_.labels[j] for j in outputs], tupleize_cols=False)
+        return pd.DataFrame(figures, labels, ["error", "relative_error", "coverage"])
 
     @property
     def dimension_(self) -> int | None:
-        return self.law_.dimension
+        return self.model_.dimension
 
     @property
     def explained_variance_(self) -> float:
-        variances = self.law_.axes.deviation**2
-        leading = variances[: self.law_.axes.n_leading].sum() / variances.sum()
-        return float(max(self.lift_.explained_variance_, 0) * leading)
+        return self.model_.explained_variance
 
     @property
     def diffusion_maps_(self) -> DiffusionMaps:
-        return self.latent_.maps
+        return self.model_.embedding.maps
 
-    @property
+    @cached_property
     def sampler_(self) -> Sampler:
-        return self.latent_.sampler
+        return self.model_.sampler(partial(self._new_sampler, self.model_.embedding.seed))
 
     @property
     def lift_(self) -> LatentHarmonics:
-        return self.latent_.lift
+        return self.model_.lift
 
     @property
     def notes_(self) -> list[str]:
-        found = f"The rows lie near a manifold of dimension {self.dimension_}."
-        if self.dimension_ is None:
-            found = "No low-dimensional manifold was found: new rows come from local Gaussians."
-        count, strays = len(self.diffusion_maps_.selected_), len(self.law_.strays)
-        notes = [
-            found,
-            f"The lift from {count} diffusion coordinate{'s' * (count > 1)} explains "
-            f"{self.explained_variance_:.1%} of the variance.",
-        ]
-        if strays:
-            notes.append(
-                f"Runs far from all the others ({strays}) are not modelled: samples repeat them "
-                "as they are, as often as they occurred."
-            )
-        return notes
+        return describe(self.model_, self.schema_.labels)
+
+    def _find_inputs(self, schema: Schema, training: Training) -> list[int] | None:
+        if isinstance(self.inputs, str) and self.inputs == "auto":
+            return None
+        if isinstance(self.inputs, str) or not np.iterable(self.inputs):
+            raise ValueError(f"inputs must be 'auto' or a list of columns, not {self.inputs!r}")
+        if (inputs := sorted(set(find_columns(self.inputs, schema.labels)))) and not self.residuals:
+            raise ValueError("the paper's plain lift, residuals=False, takes no inputs")
+        varying = set(np.flatnonzero(~training.rules.constant).tolist())
+        if varying <= set(inputs):
+            raise ValueError("inputs names every column that varies, which leaves none to lift")
+        return [j for j in inputs if j in varying]
 
     def _new_sampler(self, seed: int) -> Sampler:
         if isinstance(self.sampler, str):
-            check_choice(self.sampler, "sampler", SAMPLERS)
-            return SAMPLERS[self.sampler](
+            check_choice(self.sampler, "sampler", ["auto", *SAMPLERS])
+            return SAMPLERS.get(self.sampler, SAMPLERS["mcs"])(
                 device=self.device, verbose=self.verbose, random_state=seed
             )
         if isinstance(self.sampler, type) or not isinstance(self.sampler, Sampler):
@@ -292,21 +316,14 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
 
     def _conditions(self, given: Given, noise: Given, where: Predicate | None) -> Conditions:
         conditions = Conditions.of(self.schema_, given, noise, [self.where, where])
-        check_support(conditions, self.law_)
+        check_support(conditions, self.model_)
+        self.model_.under(conditions)  # chosen here, and not by each worker
         return conditions
 
-    def _fill(
-        self, conditions: Conditions, n: int, rng: np.random.Generator, verbose: bool = False
-    ) -> Array:
-        plain = partial(
-            self.latent_.draw_rows, self.law_, guard=self.support, residuals=self.residuals
-        )
-        shares = self.latent_.anchors.shares if self.residuals else None
-        propose = make_proposal(self.law_, conditions, plain, shares)
-        return fill(propose, (len(conditions.values), n, self.n_features_in_), rng, verbose)
-
     def _table(self, conditions: Conditions, n: int, rng: Seed, verbose: bool = False) -> Table:
-        return self.schema_.table(self._fill(conditions, n, as_generator(rng), verbose)[0])
+        return self.schema_.table(
+            draw_rows(self.model_.under(conditions), conditions, n, as_generator(rng), verbose)[0]
+        )
 
     def _batches(
         self,
@@ -324,7 +341,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     def _summarise(self, X: Table, quantiles: Sequence[float] | None, n: int, seed: Seed) -> Table:
         rng, n = self._generator(seed), check_count(n, "n_draws")
         conditions = Conditions.of_table(self.schema_, X, [self.where])
-        draw = partial(self._fill, n=n, rng=rng)
+        index = getattr(X, "index", None)
         return summarise(
-            draw, conditions, self.law_, n, quantiles, getattr(X, "index", None), self.verbose
+            self.model_.under(conditions), conditions, n, quantiles, index, rng, self.verbose
         )

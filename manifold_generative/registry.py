@@ -11,18 +11,28 @@ from collections.abc import Callable
 from .columns.encoding import Axes, Features
 from .columns.rules import Rules
 from .columns.schema import Schema
+from .geometry.blocks import Block
 from .geometry.diffusion_maps import DiffusionMaps
-from .geometry.latent_harmonics import LatentHarmonics
+from .geometry.lift import LatentHarmonics, Surface
+from .geometry.process import Kernel
+from .geometry.scales import Scale
 from .geometry.scores import NormalScores
 from .geometry.support import Support
+from .geometry.trend import Trend
 from .mixture.edges import Edges
-from .mixture.law import RowLaw
+from .mixture.encoded import Encoded
+from .mixture.law import Mixture
 from .mixture.observations import Observation
 from .mixture.patches import Patches
 from .mixture.rim import Rim
 from .mixture.tuning import Trial
-from .model.latent import LatentModel
-from .model.residuals import Anchors, Residuals
+from .model.coordinates import Coordinates, Kernels, Learned
+from .model.embedding import Embedding, Guided, PlainLift
+from .model.lifted import Drift, Layout, Lifted
+from .model.marginals import Marginal
+from .model.model import Model
+from .model.outputs import Cuts, LinearLaws
+from .model.residuals import Residuals
 from .numerics.estimators import Sampler
 from .numerics.networks import Network
 from .samplers.interpolants import StochasticInterpolant
@@ -43,18 +53,11 @@ SAMPLERS: dict[str, Callable[..., Sampler]] = {
 
 def saved_classes(generator: type) -> dict[str, type]:
     "The classes that a model file may hold, by their names in it."
-    table = [Schema, Rules, Features, Axes]
-    law = [RowLaw, Patches, Edges, Rim, Trial]
-    latent = [
-        LatentModel,
-        DiffusionMaps,
-        NormalScores,
-        Support,
-        LatentHarmonics,
-        Anchors,
-        Residuals,
-        Observation,
-    ]
+    table = [Schema, Rules, Features, Axes, Encoded]
+    lift = [LatentHarmonics, Surface, Block, Kernel, Trend, Scale, NormalScores]
+    coordinates = [Coordinates, Marginal, Kernels, Learned, Support, Embedding, DiffusionMaps]
+    lifted = [Model, Lifted, Layout, Drift, Residuals, Cuts, LinearLaws, PlainLift]
+    mixture = [Mixture, Patches, Edges, Rim, Trial, Guided, Observation]
     samplers = [
         MonteCarloScoreSampler,
         ScoreMatchingSampler,
@@ -64,4 +67,7 @@ def saved_classes(generator: type) -> dict[str, type]:
         Whitening,
         KernelDensity,
     ]
-    return {cls.__name__: cls for cls in [generator, *table, *law, *latent, *samplers]}
+    return {
+        cls.__name__: cls
+        for cls in [generator, *table, *lift, *coordinates, *lifted, *mixture, *samplers]
+    }

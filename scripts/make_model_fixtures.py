@@ -15,6 +15,7 @@ from manifold_generative.registry import SAMPLERS
 from manifold_generative.tables.model_file import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
+NAMES = ("auto", *SAMPLERS)
 
 
 def small_table(n: int = 80) -> pd.DataFrame:
@@ -47,7 +48,7 @@ def reference_rows(model: ManifoldGenerator) -> pd.DataFrame:
 def write_fixtures(folder: Path) -> None:
     "Write `NAME.model` and `NAME.csv` for each sampler."
     folder.mkdir(parents=True, exist_ok=True)
-    for name in SAMPLERS:
+    for name in NAMES:
         model = fit_small_model(name)
         model.save(path := folder / f"{name}.model")
         reference_rows(model).to_csv(path.with_suffix(".csv"), index=False, float_format="%.8g")

@@ -1,15 +1,16 @@
 """The measures behind the faithfulness and calibration pages, against known answers."""
 
+from pkgutil import resolve_name
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import ndtri
 
-from benchmarks.ablations import REPLACEMENTS, variant_rows
+from benchmarks.ablations import ABLATIONS, ablated
 from benchmarks.calibration import BAND, LEVELS
 from benchmarks.scores import Split, crps_of_quantiles, score
 from benchmarks.summaries import against_best_peer
-from manifold_generative.datasets import make_s_ribbon
 
 
 def test_no_repeated_row_is_on_both_sides_of_a_split():
@@ -51,7 +52,12 @@ def test_the_difference_from_the_best_peer_is_paired():
     assert not found["within allowance"]
 
 
-@pytest.mark.parametrize("name", REPLACEMENTS)
-def test_each_ablation_still_reaches_its_target(name):
-    rows = variant_rows(name, make_s_ribbon(600, 0).to_numpy(), 50, 0, clean=True)
-    assert rows.shape == (50, 3)
+@pytest.mark.parametrize("name", ABLATIONS)
+def test_each_ablation_replaces_something(name):
+    target, stand_in, _ = ABLATIONS[name]
+    assert resolve_name(f"manifold_generative.{target}") is not stand_in
+
+
+def test_an_ablation_is_undone_before_the_stage_is_measured():
+    [record] = ablated("linear laws", seed=0)
+    assert record["with"] < 1e-10 < 0.01 < record["without"]

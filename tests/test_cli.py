@@ -54,7 +54,7 @@ def test_help_and_version_import_nothing_heavy():
     for option, shown in [("--version", __version__), ("--help", "generate")]:
         done = subprocess.run([*line, option], capture_output=True, text=True, check=True)
         assert shown in done.stdout and "argparse" in done.stderr and "numpy" not in done.stderr
-    assert list(SAMPLER_NAMES) == list(SAMPLERS)
+    assert list(SAMPLER_NAMES) == ["auto", *SAMPLERS]
 
 
 def test_generate_is_fit_then_sample(here, capsys):
@@ -151,3 +151,9 @@ def test_a_stopped_job_leaves_nothing(here):
         job.send_signal(signal.SIGTERM)
         assert job.communicate()[1] == "error: interrupted\n"
     assert job.returncode == 143 and files() == before
+
+
+def test_inputs_can_be_declared_or_ruled_out(here):
+    for option, inputs in [("--inputs early,mix", ["mix", "early"]), ("--inputs ''", [])]:
+        assert run(f"fit runs.csv -o declared.npz {option}") == 0
+        assert ManifoldGenerator.load("declared.npz").inputs_ == inputs

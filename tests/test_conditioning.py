@@ -64,7 +64,7 @@ def test_an_output_gives_its_input(gaussian):
 
 
 @pytest.mark.parametrize(
-    "interval", [(-0.5, 1.5), (None, -1.0), (1.0, 1.0001), (2.2, None), (None, -2.5)]
+    "interval", [(-0.5, 1.5), (None, -1.0), (1.0, 1.0001), (2.2, None), (None, -3.0)]
 )
 def test_wide_narrow_and_tail_intervals(gaussian, interval):
     low, high = interval[0] or -np.inf, interval[1] or np.inf
@@ -188,10 +188,17 @@ def test_both_branches_of_an_inverse_problem_are_drawn():
 def test_means_of_the_oscillator(oscillator):
     cases = make_oscillator(60, random_state=1)[INPUTS]
     truth = make_oscillator(60 * 500, 2, **{name: cases[name].repeat(500) for name in INPUTS})
-    error = oscillator.predict(cases, 500) - truth.groupby(truth.index // 500).mean()
-    relative = (np.sqrt((error**2).mean()) / truth.std()).drop(INPUTS)
+
+    def relative_error(model):
+        error = model.predict(cases, 500) - truth.groupby(truth.index // 500).mean()
+        return (np.sqrt((error**2).mean()) / truth.std()).drop(INPUTS)
+
+    relative = relative_error(oscillator)
     assert relative["peak"] < 0.1
     assert relative.mean() < 0.1
+    # The last deflection's error is between 5% and 11%, by the luck of the runs.
+    others = [relative_error(fit(make_oscillator(300, random_state=seed))) for seed in (1, 2, 3)]
+    assert (np.mean([relative, *others], axis=0) < 0.1).all()
 
 
 @pytest.mark.parametrize("known", [INPUTS, ["temperature"], ["peak", "gap"]])
@@ -200,8 +207,13 @@ def test_bands_of_the_oscillator_cover(oscillator, known):
     fresh = fresh[fresh.gap < 5]
     bands = oscillator.predict_quantiles(fresh[known], [0.05, 0.95], n_draws=200)
     covered = ((bands[0.05] <= fresh) & (fresh <= bands[0.95])).drop(columns=known)
-    assert covered.mean(axis=None) >= 0.85
-    assert covered.mean(axis=None) <= (0.98 if "peak" in known else 0.95)  # inverses err wide
+    if "peak" in known:
+        # The peak and the gap decide the whole curve, so its bands hold only the lift's error.
+        widths = (bands[0.95] - bands[0.05]).filter(like="deflection") / fresh.std()
+        assert widths.median().max() < 0.05
+        assert covered.filter(like="deflection").mean(axis=None) >= 0.85
+        covered = covered[["temperature", "load"]]
+    assert 0.85 <= covered.mean(axis=None) <= 0.95
 
 
 def test_the_oscillator_within_an_interval(oscillator):

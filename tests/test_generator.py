@@ -18,7 +18,7 @@ from manifold_generative.datasets.ribbon import ribbon_coordinates, ribbon_dista
 from manifold_generative.registry import SAMPLERS
 
 
-def fit(runs, sampler="mcs", **options):
+def fit(runs, sampler="auto", **options):
     return ManifoldGenerator(sampler, **{"random_state": 0} | options).fit(runs)
 
 
@@ -62,7 +62,7 @@ def rng():
 
 @pytest.fixture(scope="module")
 def ribbon():
-    return make_s_ribbon(2000, random_state=0)
+    return make_s_ribbon(800, random_state=0)
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +84,8 @@ def test_the_ribbon_is_covered_and_kept_to(ribbon, model):
     assert novelty(ribbon, rows) > 0.7
 
 
-def test_the_lift_undoes_the_coordinates(model):
+def test_the_lift_undoes_the_coordinates():
+    model = fit(make_s_ribbon(2000, random_state=0))  # 800 rows leave the second coordinate rough
     fresh = make_s_ribbon(200, random_state=1)
     assert rms(model.inverse_transform(model.transform(fresh)) - fresh) < 0.05
 
@@ -144,11 +145,11 @@ def test_heavy_tails_and_their_narrow_core(rng):
 
 @pytest.mark.parametrize("noise", [0.0, 0.01, 0.1])
 def test_a_surface_keeps_its_thickness(rng, noise):
-    rows = fit(np.c_[ring(2000, rng, noise), rng.uniform(-1, 1, 2000)]).sample(4000)
+    rows = fit(np.c_[ring(500, rng, noise), rng.uniform(-1, 1, 500)]).sample(4000)
     assert rms(np.hypot(*rows.T[:2]) - 1) == pytest.approx(noise, rel=0.2, abs=0.001)
 
 
-def test_many_free_inputs_are_reported_as_no_manifold(rng):
+def test_many_free_inputs_are_found_and_reported_as_no_manifold(rng):
     def simulate(n):
         x = rng.uniform(-1, 1, (n, 12))
         return np.c_[x, x[:, :6].sum(1) + 0.5 * x[:, 6] * x[:, 7]]
@@ -156,9 +157,9 @@ def test_many_free_inputs_are_reported_as_no_manifold(rng):
     model = fit(runs := simulate(300))
     rows, fresh = model.sample(3000), simulate(3000)
     assert model.dimension_ is None
-    assert "No low-dimensional manifold" in model.notes_[0]
+    assert model.inputs_ == list(range(12))
     np.testing.assert_allclose(rows.std(0), runs.std(0), rtol=0.1)
-    assert np.abs(np.corrcoef(rows.T) - np.corrcoef(runs.T)).max() < 0.12
+    assert np.abs(np.corrcoef(rows.T) - np.corrcoef(fresh.T)).max() < 0.12
     assert novelty(runs, rows) == pytest.approx(novelty(runs, fresh), rel=0.15)
 
 
@@ -167,7 +168,7 @@ def test_few_rows_give_new_rows_with_their_spread(rng, n):
     runs = rng.normal(size=(n, 2)) @ [[1, 0.5, 2], [0, 1, -1]] + rng.normal(0, 0.1, (n, 3))
     rows = fit(runs).sample(3000)
     np.testing.assert_allclose(rows.std(0), runs.std(0), rtol=0.25)
-    assert novelty(runs, rows) > 0.4  # a median of ten gaps is itself uncertain
+    assert novelty(runs, rows) > 0.5
 
 
 def test_thousands_of_columns(rng):
@@ -196,10 +197,10 @@ def test_a_skewed_sampler_shows_in_the_output(ribbon):
 
 
 def test_perturbing_the_lift_moves_the_output(model):
-    bent, lift = deepcopy(model), model.lift_
-    bent.lift_.predict = lambda phi: 0.9 * lift.predict(phi)
+    bent = deepcopy(model)
+    bent.lift_.surface_.outputs.spread *= 0.9
     before, after = model.sample(3000, 0), bent.sample(3000, 0)
-    assert after.y.std() < 0.97 * before.y.std()
+    assert after.z.std() == pytest.approx(0.9 * before.z.std(), rel=0.02)
 
 
 @pytest.mark.parametrize("name", SAMPLERS)
@@ -249,18 +250,19 @@ def test_the_plain_lift_loses_the_thickness_that_residuals_keep(rng):
 
 
 @pytest.mark.parametrize("support", ["neighbors", None])
-def test_the_other_guards_cover_the_ribbon(ribbon, model, support):
-    other = deepcopy(model).set_params(support=support)
+def test_the_other_guards_cover_the_ribbon(ribbon, support):
+    other = fit(ribbon, "mcs", support=support)
     rows = other.sample(3001, 0)
     assert (len(rows), len(other.sample(1))) == (3001, 1)
     assert rms(ribbon_distance(rows)) < 0.01
-    assert ks(ribbon_coordinates(rows)[0], ribbon_coordinates(ribbon)[0]) < 0.05
+    fresh = make_s_ribbon(20_000, random_state=1)
+    assert ks(ribbon_coordinates(rows)[0], ribbon_coordinates(fresh)[0]) < 0.05
 
 
 def test_the_guards_hold_a_loose_sampler_to_the_data(rng):
-    model, off = fit(ring(200, rng), Jitter(width=0.5), residuals=False), {}
+    runs, off = ring(200, rng), {}
     for support in ("auto", "neighbors", None):
-        rows = model.set_params(support=support).sample(2000)
+        rows = fit(runs, Jitter(width=0.5), residuals=False, support=support).sample(2000)
         off[support] = rms(np.hypot(*rows.T) - 1)
     assert max(off["auto"], off["neighbors"]) < off[None] / 2
 
@@ -287,6 +289,10 @@ def test_global_random_states_are_left_alone(small):
         ({"sampler": "gan"}, r"sampler.*'plom'.*'gan'"),
         ({"sampler": PLoM}, "fit and sample"),
         ({"sampler": 3}, "fit and sample"),
+        ({"inputs": "all"}, "inputs.*list of columns"),
+        ({"inputs": [7]}, "7"),
+        ({"inputs": [0, 1]}, "every column"),
+        ({"inputs": [0], "residuals": False}, "no inputs"),
         ({"support": "tree"}, r"support.*'neighbors'"),
         ({"residuals": "yes"}, "residuals"),
         ({"device": "tpu"}, r"device.*'tpu'"),

@@ -138,6 +138,7 @@ def test_units_do_not_change_the_distribution(runs, model, scale, shift):
     assert ks_2samp(rows, model.sample(5000, 0), method="asymp").statistic.max() < 0.04
     scaled, plain = (r.stress - r.load**2 - 0.3 * r.drift for r in (rows, model.sample(5000, 0)))
     assert scaled.std() == pytest.approx(plain.std(), rel=0.1)
+    assert scaled.std() == pytest.approx(0.05, rel=0.4)
 
 
 def test_a_constant_is_exact(awkward):

@@ -6,8 +6,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from manifold_generative.datasets.ribbon import make_s_ribbon, ribbon_distance
 from manifold_generative.geometry.diffusion_maps import DiffusionMaps
+from manifold_generative.geometry.geometric_harmonics import GeometricHarmonics
 from manifold_generative.geometry.harmonics import leave_one_out_residuals
-from manifold_generative.geometry.latent_harmonics import GeometricHarmonics, LatentHarmonics
+from manifold_generative.geometry.lift import LatentHarmonics
 from manifold_generative.geometry.scores import NormalScores
 
 X, NEW = np.split(np.random.default_rng(0).uniform(-1, 1, (250, 2)), [150])

@@ -11,7 +11,7 @@ LAYERS = [
     ["cli"],
     ["evaluation"],
     ["generator"],
-    ["registry"],
+    ["registry", "format_1"],
     ["queries"],
     ["model"],
     ["mixture"],

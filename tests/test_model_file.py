@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
 
-from manifold_generative.tables.model_file import load_model, save_model
+from manifold_generative.tables.model_file import checksum, load_model, save_model
 
 
 class Stage(BaseEstimator):
@@ -47,6 +47,8 @@ def rewrite(path, **changes):
     with np.load(path) as archive:
         members = dict(archive)
     document = json.loads(bytes(members["document"])) | changes
+    del members["document"]
+    document["checksum"] = checksum(document["model"], members)
     members["document"] = np.frombuffer(json.dumps(document).encode(), np.uint8)
     with path.open("wb") as file:
         np.savez(file, **members)
@@ -122,7 +124,7 @@ def test_foreign_files_are_refused(write, path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "newer format 2.*upgrade"),
+        ({"version": 3}, "newer format 3.*upgrade"),
         ({"format": "other"}, "not a model file"),
         ({"model": {"instance": ["Other", {}, {}]}}, "unknown class 'Other'"),
         ({"model": {"instance": ["Stage", {"novel": 1}, {}]}}, "newer release.*novel"),
@@ -132,4 +134,15 @@ def test_newer_files_are_refused(changes, message, path):
     save_model(path, Stage(), CLASSES)
     rewrite(path, **changes)
     with pytest.raises(ValueError, match=message):
+        load_model(path, CLASSES)
+
+
+@pytest.mark.parametrize("spoil", [lambda a: a[:-1], lambda a: a + 1, lambda a: a.reshape(2, -1)])
+def test_an_array_that_was_changed_is_noticed(spoil, path):
+    save_model(path, Stage(np.ones(500)), CLASSES)
+    with np.load(path) as archive:
+        members = {name: a if name == "document" else spoil(a) for name, a in archive.items()}
+    with path.open("wb") as file:
+        np.savez(file, **members)
+    with pytest.raises(ValueError, match="damaged"):
         load_model(path, CLASSES)

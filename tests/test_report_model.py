@@ -24,7 +24,7 @@ class GaussianModel(BaseEstimator):
         FITTED.append(X)
         self.mean_, self.covariance_ = np.mean(X, axis=0), np.cov(X.T)
         self.diffusion_maps_ = DiffusionMaps(2).fit(X)
-        self.columns_, self.explained_variance_, self.dimension_ = [0, 1, 2], 0.9, None
+        self.columns_ = [0, 1, 2]
         self.rules_, self.notes_ = {0: "", "<i>": "above <b>"}, ["A <note>."]
         return self
 
@@ -87,7 +87,12 @@ def test_the_page_shows_the_model():
         evaluate(train, train, model=GaussianModel())
     model = GaussianModel().fit(train)
     page = evaluate(model.sample(100, 0), train, model=model).to_html()
-    for text in ("no low-dimensional manifold", "above &lt;b&gt;", "&lt;i&gt;", "A &lt;note&gt;."):
+    for text in (
+        "diffusion coordinates of the runs",
+        "above &lt;b&gt;",
+        "&lt;i&gt;",
+        "A &lt;note&gt;.",
+    ):
         assert text in page
     assert page.count("<img") == 3 + 2
 

@@ -6,8 +6,15 @@ import pytest
 from scipy.stats import ks_2samp
 
 from manifold_generative import ManifoldGenerator, PLoM
+from manifold_generative.datasets import make_oscillator, make_s_ribbon
 from manifold_generative.registry import SAMPLERS
-from scripts.make_model_fixtures import FIXTURES, fit_small_model, reference_rows, small_table
+from scripts.make_model_fixtures import (
+    FIXTURES,
+    NAMES,
+    fit_small_model,
+    reference_rows,
+    small_table,
+)
 
 
 def reloaded(model, folder, **options):
@@ -25,7 +32,7 @@ def share_of_equal_rows(rows, expected):
     return (close.all(axis=1) & (rows.lot == expected.lot)).mean()
 
 
-@pytest.fixture(scope="module", params=SAMPLERS)
+@pytest.fixture(scope="module", params=NAMES)
 def model(request):
     return fit_small_model(request.param)
 
@@ -90,10 +97,46 @@ def test_a_users_code_is_refused_by_name(options, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", SAMPLERS)
-def test_format_1_still_gives_its_rows(name):
-    path = FIXTURES / "format_1" / f"{name}.model"
+def test_format_1_opens_whole(name, tmp_path):
+    path, runs = FIXTURES / "format_1" / f"{name}.model", small_table()
+    model, expected = ManifoldGenerator.load(path), pd.read_csv(path.with_suffix(".csv"))
+    assert model.get_params() == fit_small_model("auto" if name == "mcs" else name).get_params()
+    assert isinstance(model.sampler_, SAMPLERS[name])
+    held = model.schema_.table(model.model_.table.runs).sort_values("load", ignore_index=True)
+    pd.testing.assert_frame_equal(held, runs.sort_values("load", ignore_index=True))
+    kinds = [rule.kind for rule in model.rules_.values()]
+    assert kinds == ["levels", "real", "integer", "zero_inflated", "real"]
+    assert (model.rules_["load"].low, model.rules_["load"].high) == (1, 2)
+
+    rows = reference_rows(model)
+    pd.testing.assert_series_equal(rows.dtypes, expected.dtypes)
+    assert ks_2samp(rows.stress, expected.stress).pvalue > 0.01
+    for again in (ManifoldGenerator.load(path), reloaded(model, tmp_path)):
+        pd.testing.assert_frame_equal(reference_rows(again), rows, check_exact=True)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_format_2_still_gives_its_rows(name):
+    path = FIXTURES / "format_2" / f"{name}.model"
     model, expected = ManifoldGenerator.load(path), pd.read_csv(path.with_suffix(".csv"))
     rows = reference_rows(model)
-    assert isinstance(model.sampler_, SAMPLERS[name])
     pd.testing.assert_series_equal(rows.dtypes, expected.dtypes)
     assert share_of_equal_rows(rows, expected) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("runs", "options"),
+    [
+        (make_oscillator(150, 0), {}),
+        (make_s_ribbon(600, 0), {}),
+        (make_s_ribbon(200, 0), {"residuals": False}),
+        (pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3))), {"inputs": []}),
+    ],
+    ids=["hidden coordinate", "diffusion", "plain lift", "mixture"],
+)
+def test_every_route_is_saved(runs, options, tmp_path):
+    model = ManifoldGenerator(random_state=0, **options).fit(runs)
+    loaded = reloaded(model, tmp_path)
+    pd.testing.assert_frame_equal(loaded.sample(50, 0), model.sample(50, 0), check_exact=True)
+    pd.testing.assert_frame_equal(loaded.accuracy_, model.accuracy_)
+    assert (loaded.notes_, loaded.inputs_) == (model.notes_, model.inputs_)

@@ -73,7 +73,7 @@ def _separator(text: str) -> str:
 
 # %% ../../nbs/internals/18_arguments.ipynb #c08
 PROGRAM = "manifold-generative"
-SAMPLER_NAMES = ("mcs", "score_matching", "plom", "interpolant")
+SAMPLER_NAMES = ("auto", "mcs", "score_matching", "plom", "interpolant")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -102,7 +102,16 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
 def _add_fitting(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", help="a .csv, .tsv, .txt, .dat, .xlsx, .parquet or .npy table")
     add = parser.add_argument_group("the model (all but --sampler may be repeated)").add_argument
-    add("--sampler", choices=SAMPLER_NAMES, default="mcs", help="(default: mcs)")
+    add(
+        "--sampler", choices=SAMPLER_NAMES, default="auto", help="a name asks for the paper's route"
+    )
+    add(
+        "--inputs",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="the columns that were set ('' for none); by default they are found",
+    )
     for option, form, meaning in [
         ("--bounds", "NAME=LO:HI", "limits that a column never passes; an end may be left out"),
         ("--rule", "NAME=KIND", "real, positive, integer, levels or zero_inflated"),

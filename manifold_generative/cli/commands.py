@@ -143,6 +143,7 @@ def _fit(args: Namespace, runs: Any) -> Any:
         curves.append(labels[first : last + 1] or labels[last : first + 1][::-1])
     model = ManifoldGenerator(
         args.sampler,
+        inputs="auto" if args.inputs is None else [name for name in args.inputs if name],
         bounds=_by_column("--bounds", args.bounds, labels, lambda _, text: parse_interval(text)),
         rules=_by_column("--rule", args.rule, labels, lambda _, text: text),
         rising=curves or None,
@@ -216,7 +217,9 @@ def _sample(args: Namespace) -> None:
     model = ManifoldGenerator.load(args.model, args.device)
     model.set_params(n_jobs=args.jobs, verbose=not args.quiet)
     if not args.partitioned:
-        check_format(args.output, pd.DataFrame(model.schema_.table(model.law_.runs[:1])), args.n)
+        check_format(
+            args.output, pd.DataFrame(model.schema_.table(model.model_.table.runs[:1])), args.n
+        )
     conditions = _conditions(args, model.columns_, model.schema_.categories)
     _write_rows(args, model, Path(args.output), conditions)
     _tell(args, f"Wrote {args.n:,} rows to {args.output}.")

@@ -92,7 +92,7 @@ class Report:
     def __repr__(self) -> str:
         return self.verdict
 
-# %% ../../nbs/internals/16_report.ipynb #c10
+# %% ../../nbs/internals/16_report.ipynb #e54dd8e4
 def _like(table: pd.DataFrame, train: Any) -> Any:
     "`table` as the kind of object that `train` is."
     return table if isinstance(train, pd.DataFrame) else table.to_numpy()
@@ -103,15 +103,9 @@ def _view(model: Any, comparison: Comparison, train: Any) -> ModelView:
     for label, rule in model.rules_.items():
         if str(rule):
             rules.setdefault(str(rule), []).append(str(label))
-    found = (
-        "no low-dimensional manifold"
-        if model.dimension_ is None
-        else f"a manifold of dimension {model.dimension_}"
-    )
     made, real = (_like(comparison.tables[name].iloc[:1000], train) for name in ("rows", "train"))
     return ModelView(
-        summary=f"The model found {found}. The lift from its coordinates explains "
-        f"{model.explained_variance_:.1%} of the variance.",
+        summary="Both tables are shown in the diffusion coordinates of the runs.",
         rows=np.asarray(model.transform(made)),
         train=np.asarray(model.transform(real)),
         residuals=np.asarray(maps.residuals_),

@@ -6,7 +6,7 @@
 __all__ = ['summarise']
 
 # %% ../../nbs/method/64_prediction.ipynb #c02
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,34 +15,35 @@ import pandas as pd
 from scipy.stats import mode
 
 from ..columns.schema import Table
-from ..mixture.law import RowLaw
-from ..numerics.checks import Array, check_memory
+from ..model.model import Model
+from ..numerics.checks import check_memory
 from ..numerics.compute import progress
+from .conditioning import draw_rows
 from .conditions import Conditions, check_support
 
 # %% ../../nbs/method/64_prediction.ipynb #c03
 def summarise(
-    draw: Callable[[Conditions], Array],  # returns an array of cases, draws and columns
+    model: Model,
     conditions: Conditions,
-    law: RowLaw,
     n_draws: int,
     quantiles: Sequence[float] | None,  # `None` asks for means
     index: Any,  # the labels of the cases, if they have any
+    rng: np.random.Generator,
     verbose: bool = False,
 ) -> Table:
     "The means or the quantiles of every column, for each case."
-    c, schema, width = conditions, conditions.schema, law.runs.shape[1]
+    c, schema, width = conditions, conditions.schema, model.table.runs.shape[1]
     levels = np.atleast_1d(0.5 if quantiles is None else quantiles).astype(float)
     if levels.ndim > 1 or not len(levels) or not ((levels >= 0) & (levels <= 1)).all():
         raise ValueError(f"quantiles must be numbers from 0 to 1, not {quantiles!r}")
     out, text = np.empty((len(levels), len(c.values), width)), list(schema.categories)
     if len(c.columns) < width:
-        check_support(c, law)
+        check_support(c, model)
         check_memory(n_draws, width, "choose a smaller n_draws")
         size = max(2**22 // (n_draws * width), 1)
         with progress(len(c.values), "predicting", verbose, "case") as bar:
             for cases in (slice(i, i + size) for i in range(0, len(c.values), size)):
-                rows = draw(replace(c, values=c.values[cases]))
+                rows = draw_rows(model, replace(c, values=c.values[cases]), n_draws, rng)
                 if quantiles is None:
                     out[0, cases] = rows.mean(1)
                 else:
@@ -51,7 +52,7 @@ def summarise(
                 if text:
                     out[:, cases, text] = mode(rows[..., text], axis=1).mode
                 bar.update(len(rows))
-    out[..., law.rules.constant] = law.runs[0, law.rules.constant]
+    out[..., model.table.rules.constant] = model.table.runs[0, model.table.rules.constant]
     out[..., c.columns] = c.values
     tables = [schema.table(values) for values in out]
     if not schema.is_frame:

@@ -1,4 +1,4 @@
-"""Simulators that were written after the defaults had been fixed."""
+"""Simulators that are unlike the public tables and the package's own examples."""
 
 from collections.abc import Callable
 
@@ -55,6 +55,26 @@ def spring_chain(rng: np.random.Generator, n: int) -> np.ndarray:
     return np.c_[k, np.sqrt(np.linalg.eigvalsh(stiffness)[:, :6])]
 
 
+def borehole(rng: np.random.Generator, n: int) -> np.ndarray:
+    """Eight inputs, and the flow of water through a borehole between two aquifers."""
+    low = [0.05, 100, 63e3, 990, 63, 700, 1120, 9855]
+    x = rng.uniform(low, [0.15, 5e4, 116e3, 1110, 116, 820, 1680, 12045], (n, 8))
+    rw, r, tu, hu, tl, hl, length, kw = x.T
+    resistance = np.log(r / rw) * (1 + tu / tl) + 2 * length * tu / (rw**2 * kw)
+    return np.column_stack([x, 2 * np.pi * tu * (hu - hl) / resistance])
+
+
+def ishigami_of(x: np.ndarray) -> np.ndarray:
+    """Ishigami's function of three angles."""
+    return np.sin(x[:, :1]) * (1 + 0.1 * x[:, 2:] ** 4) + 7 * np.sin(x[:, 1:2]) ** 2
+
+
+def ishigami(rng: np.random.Generator, n: int) -> np.ndarray:
+    """Three uniform angles, and Ishigami's function of them."""
+    return np.hstack([x := rng.uniform(-np.pi, np.pi, (n, 3)), ishigami_of(x)])
+
+
+# Those whose rows are scored for faithfulness.
 SIMULATORS: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
     "cooling fin": cooling_fin,
     "titration": titration,
