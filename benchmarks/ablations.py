@@ -78,6 +78,7 @@ LIFT = {
 }
 MIXTURE = {
     "curvature": Ablation("mixture.charts._bend", lambda F, Y, *_: 0 * (F.mT @ Y), m.torus),
+    "no wild bends": Ablation("mixture.charts.WILD", np.inf, m.furthest),
     "bounded scores": Ablation("mixture.patches.SPARE", 10**6, m.torus),
     "splitting": Ablation("mixture.patches.DIFFUSE", np.inf, m.torus),
     "the rim": Ablation("mixture.rim.Rim.reflect", _argument(3), m.turned_ribbon),

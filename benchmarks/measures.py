@@ -260,3 +260,13 @@ def mixture_total(seed: int) -> float:
     """Miss of an exact total on a torus, under a condition"""
     x = _torus(np.random.default_rng(seed), 500)
     return _rms(_fit(np.c_[x, x.sum(1)], seed).sample(2000, given={0: 0.5}) @ [1, 1, 1, -1])
+
+
+def furthest(seed: int) -> float:
+    """Furthest draw, in deviations, from ten small tables with a skewed column and a flag"""
+    rng, reaches = np.random.default_rng(seed), []
+    for a in rng.lognormal(size=(10, 100)):
+        runs = np.c_[a, np.sin(a) + a, np.sin(2 * a) > 0, rng.integers(0, 40, len(a))]
+        rows = _fit(runs, seed, inputs=[]).sample(3000)
+        reaches.append(np.abs((rows - runs.mean(0)) / runs.std(0)).max())
+    return float(np.mean(reaches))

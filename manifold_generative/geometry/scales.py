@@ -63,7 +63,7 @@ def signs(values: Array) -> Array:
         ((values.min(0) > 0) * 1 - (values.max(0) < 0)) * (np.ptp(values, axis=0) > 0)
     )
 
-# %% ../../nbs/method/43_scales.ipynb #94634563
+# %% ../../nbs/method/43_scales.ipynb #c2771a59
 SEARCH_ROWS, SEARCH_COLUMNS = 150, 64
 
 
@@ -92,8 +92,9 @@ def attempt(
     kernel = tune(start, u, H, scores[:, :3], steps) if steps and len(basis) else start
     errors = held_out_error(kernel, u, H, scores) @ basis
     slope = outputs.spread * np.exp(np.log(np.abs(y), out=0 * y, where=outputs.sign != 0).mean(0))
-    made = outputs.decode(np.r_[t - errors, t - errors + np.roll(errors, 1, axis=0)])
-    sizes = [np.square(e).mean(0) for e in (made - np.r_[y, y], errors * slope)]
+    with np.errstate(over="ignore"):  # a scale that overflows has an infinite loss
+        made = outputs.decode(np.r_[t - errors, t - errors + np.roll(errors, 1, axis=0)])
+        sizes = [np.square(e).mean(0) for e in (made - np.r_[y, y], errors * slope)]
     return Attempt(inputs, outputs, kernel, np.log(np.array(sizes) / y.var(0) + 1e-18).mean(0) / 2)
 
 # %% ../../nbs/method/43_scales.ipynb #ddad1a8e
