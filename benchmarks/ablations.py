@@ -40,6 +40,9 @@ LIFT = {
     "a kernel for each block": Ablation(
         "geometry.blocks.tune_block", lambda k, x, *_: (k, Trend.linear(x), 1.0), m.resonance
     ),
+    "axes for rough columns": Ablation(
+        "geometry.lift.rough_columns", lambda left, *_: 0 * left[0] > 0, m.beside_a_kink
+    ),
     "the Gaussian kernel": Ablation(
         "geometry.blocks.tune",
         lambda k, *rest, **steps: tune(replace(k, gaussian=False), *rest, **steps),
@@ -63,6 +66,9 @@ LIFT = {
     "its neighbours": Ablation("model.residuals.CLEAR_WIN", np.inf, m.noise_auc),
     "linear laws": Ablation("model.outputs.LinearLaws.meet", _gives(None), m.total),
     "cuts": Ablation("model.outputs.Cuts.__call__", _argument(1), m.zeros),
+    "the error of arithmetic": Ablation(
+        "model.lifted.Lifted._rounding", np.zeros(1), m.exact_bands
+    ),
     "the extra variance": Ablation(
         "model.conditioned.extra_variance", _gives(1e-16), m.curve_bands
     ),
@@ -72,6 +78,7 @@ LIFT = {
     "refinement": Ablation(
         "model.routes.refine", lambda phi, *_: (rankdata(phi, axis=0), 1), m.ribbon
     ),
+    "the support guard": Ablation("geometry.support.Support.guard", _argument(1), m.thinning_sheet),
     "the test of its draws": Ablation(
         "model.routes.follows_the_surface", _gives(True), m.turned_ribbon
     ),
@@ -99,7 +106,12 @@ MIXTURE = {
         "mixture.conditionals.Conditioner.close_gap", _gives(None), m.mixture_total
     ),
 }
-ABLATIONS = LIFT | MIXTURE
+COLUMNS = {
+    "levels": Ablation("columns.rules._has_levels", _gives(False), m.off_the_levels),
+    "edges": Ablation("columns.rules.evenness", lambda top: 0 * top[0], m.past_the_edges),
+    "strays": Ablation("columns.training.find_strays", lambda x: 0 * x[:, 0] > 0, m.beside_a_stray),
+}
+ABLATIONS = LIFT | MIXTURE | COLUMNS
 
 
 def ablated(name: str, seed: int) -> list[Record]:

@@ -270,3 +270,48 @@ def furthest(seed: int) -> float:
         rows = _fit(runs, seed, inputs=[]).sample(3000)
         reaches.append(np.abs((rows - runs.mean(0)) / runs.std(0)).max())
     return float(np.mean(reaches))
+
+
+def beside_a_kink(seed: int) -> float:
+    """Miss of a re-run, two smooth outputs beside one with a kink"""
+    a, b, c = (x := np.random.default_rng(seed).uniform(1, 2, (200, 3))).T
+    runs = np.c_[x, np.sin(2 * a) * b, np.cos(b * c), np.abs(a * b - c - 0.7)]
+    a, b, c, first, second, _ = _fit(runs, seed).sample(3000).T
+    return _rms([first - np.sin(2 * a) * b, second - np.cos(b * c)])
+
+
+def exact_bands(seed: int) -> float:
+    """Share outside the 90% band, an exact power law"""
+
+    def table(rng: np.random.Generator, n: int) -> Array:
+        return np.column_stack([x := rng.uniform(1, 3, (n, 3)), x[:, 0] ** 3 * x[:, 1] / x[:, 2]])
+
+    return _uncovered(table, 100, slice(3), seed)
+
+
+def thinning_sheet(seed: int) -> float:
+    """Distance from a curved sheet whose runs thin out towards its rim"""
+    u, v = np.random.default_rng(seed).normal(size=(2, 800))
+    v *= 0.6 * np.exp(u / 4)
+    x, y, z = _fit(np.c_[u, v, np.sin(u) * v / 2], seed, inputs=[]).sample(50_000).T
+    return _rms(z - np.sin(x) * y / 2)
+
+
+def off_the_levels(seed: int) -> float:
+    """Share of doses that are none of the four used"""
+    dose = (rng := np.random.default_rng(seed)).choice([0.1, 0.5, 2, 7.5], 200)
+    rows = _fit(np.c_[dose, rng.normal(np.log(dose), 0.2)], seed).sample(3000)
+    return float(np.mean(np.abs(rows[:, :1] - np.unique(dose)).min(1) > 1e-9))
+
+
+def past_the_edges(seed: int) -> float:
+    """Share of cells outside five uniform columns with `inputs=[]`"""
+    rows = _rows(lambda rng, n: rng.uniform(-1, 1, (n, 5)), 300, seed, inputs=[])
+    return float(np.mean(np.abs(rows) > 1))
+
+
+def beside_a_stray(seed: int) -> float:
+    """Error of the quartiles of 200 runs beside one far outlier"""
+    runs = np.random.default_rng(seed).normal(size=(200, 3))
+    rows = _fit(np.r_[runs, [[1e4, 0, 0]]], seed).sample(10_000)
+    return _rms(np.subtract(*(np.quantile(x[:, 0], [0.25, 0.75]) for x in (rows, runs))))

@@ -80,7 +80,7 @@ def find_strays(values: Array) -> Array:
         strays |= (values[:, j] > top) | (values[:, j] < low[j] - reach[j])
     return strays if strays.sum() <= 2 * few else np.zeros_like(strays)
 
-# %% ../../nbs/method/21_rules.ipynb #b18f584b
+# %% ../../nbs/method/21_rules.ipynb #cf630b99
 KINDS = ("real", "positive", "integer", "levels", "zero_inflated")
 
 
@@ -131,6 +131,13 @@ class Rules:
             np.where(self.low[columns] >= 0, 0, -np.inf), self.stops[0, columns]
         )
         self.high[columns] = self.stops[1, columns]
+
+    def rise_in(self, rows: Array) -> Array:
+        "In which of `rows` every rising curve does rise."
+        rising = np.ones(len(rows), dtype=bool)
+        for curve in self.rising:
+            rising &= (np.diff(rows[:, curve], axis=1) >= 0).all(1)
+        return rising
 
     def describe(self, schema: Schema, values: Array) -> dict[Hashable, Rule]:
         "The rule of each column, by its label."

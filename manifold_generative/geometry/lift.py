@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LANDMARKS_PER_COORDINATE', 'MOST_LANDMARKS', 'Surface', 'LatentHarmonics']
 
-# %% ../../nbs/method/44_lift.ipynb #4f22d4da
+# %% ../../nbs/method/44_lift.ipynb #62f6f328
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,7 +24,7 @@ from manifold_generative.geometry.blocks import (
 )
 from .geometric_harmonics import GeometricHarmonics
 from .harmonics import spread_landmarks
-from .process import tune
+from .process import Kernel, tune
 from .scales import SEARCH_ROWS, Scale, choose_scales
 from .trend import Trend
 from manifold_generative.numerics.checks import (
@@ -36,8 +36,24 @@ from manifold_generative.numerics.checks import (
 )
 from ..numerics.compute import map_blocks
 
-# %% ../../nbs/method/44_lift.ipynb #ecc9ac02
+# %% ../../nbs/method/44_lift.ipynb #03887f17
 LANDMARKS_PER_COORDINATE, MOST_LANDMARKS = 200, 1000
+
+
+def _landmarks(u: Array, most: int) -> Array:
+    "The rows that carry a kernel: all of a short table's, or some spread over a long one."
+    if len(u) <= most:
+        return u
+    count = min(LANDMARKS_PER_COORDINATE * u.shape[1], most)
+    return np.asarray(u[spread_landmarks(u[: 20 * count], count)])
+
+
+def _axes(left: Array, u: Array, start: Kernel, sloped: bool) -> list[tuple[Array, Array]]:
+    "The scores and directions of the axes of `left`: one family, or two if columns are rough."
+    (scores, basis), u = principal_axes(left, left.size), u[:SEARCH_ROWS]
+    errors = held_out_error(start, u, Trend.linear(u, sloped)(u), scores[:SEARCH_ROWS])
+    rough = rough_columns(left, basis, (errors @ basis).std(0))
+    return families(left, rough, left.size) if rough.any() else [(scores, basis)]
 
 
 @dataclass
@@ -67,26 +83,14 @@ class Surface:
         u, t = inputs.encode(x), outputs.encode(y)
         H = (trend := Trend.linear(u, sloped))(u)
         slopes = np.linalg.lstsq(H, t)[0]
-        scores, basis = principal_axes(left := t - H @ slopes, t.size)
-        count = (
-            n_landmarks
-            if len(x) <= n_landmarks
-            else min(LANDMARKS_PER_COORDINATE * x.shape[1], n_landmarks)
-        )
-        landmarks = u if len(u) <= count else u[spread_landmarks(u[: 20 * count], count)]
+        left, landmarks = t - H @ slopes, _landmarks(u, n_landmarks)
+        sets = [principal_axes(left, t.size)] if inputs.ranks else _axes(left, u, start, sloped)
+        scores, basis = np.hstack([p[0] for p in sets]), np.vstack([p[1] for p in sets])
         if inputs.ranks and len(basis):
             some = slice(TUNING_ROWS)
             kernel = tune(start, u[some], H[some], scores[some, :TUNING_AXES])
             blocks = [make_block(kernel, trend, u, landmarks, scores)]
         else:
-            some = slice(SEARCH_ROWS)
-            errors = held_out_error(
-                start, u[some], Trend.linear(u[some], sloped)(u[some]), scores[some]
-            )
-            sets = [(scores, basis)]
-            if (rough := rough_columns(left, basis, (errors @ basis).std(0))).any():
-                sets = families(left, rough, t.size)
-                scores, basis = np.hstack([p[0] for p in sets]), np.vstack([p[1] for p in sets])
             blocks = [b for p in sets for b in fit_blocks(start, u, landmarks, p[0], sloped)]
         surface = cls(inputs, outputs, trend, slopes, basis, blocks, scores, scores[:, :0])
         parts = surface.split(scores)

@@ -53,7 +53,7 @@ class Kernel:
         linear = (1 + s) * decay
         return linear + 5 / 3 * r2 * decay, 5 / 3 * linear
 
-# %% ../../nbs/method/40_process.ipynb #c06
+# %% ../../nbs/method/40_process.ipynb #d42806e7
 @dataclass
 class Exact:
     "The factors of a process with a kernel on every row."
@@ -84,11 +84,15 @@ class Exact:
         trend = solve_triangular(self.L.T, self.Q, check_finite=False)
         return np.asarray(lower + np.tril(lower, -1).T - trend @ trend.T)
 
+    @cached_property
+    def precision(self) -> Array:
+        "The diagonal of $P$, as sums of squares, which rounding cannot make negative."
+        root = lapack.dtrtri(self.L, lower=True)[0]
+        return np.asarray(np.square(root - self.Q @ (self.Q.T @ root)).sum(0))
+
     def held_out(self, y: Array) -> tuple[Array, Array]:
         "Each row's error when it is left out, and the variance expected of that error."
-        root = lapack.dtrtri(self.L, lower=True)[0]
-        precision = np.square(root - self.Q @ (self.Q.T @ root)).sum(0)
-        return self.weights(y)[0] / precision[:, None], 1 / precision
+        return self.weights(y)[0] / self.precision[:, None], 1 / self.precision
 
     def variance(self, k: Array, h: Array) -> Array:
         "The variance of the function at points with the kernels `k` and the trend's terms `h`."
@@ -139,7 +143,7 @@ def tune(start: Kernel, x: Array, H: Array, y: Array, steps: int = 40) -> Kernel
     )  # fmt: skip
     return kernel_at(found.x)
 
-# %% ../../nbs/method/40_process.ipynb #c12
+# %% ../../nbs/method/40_process.ipynb #09500dad
 @dataclass
 class Sparse:
     "The factors of a process with kernels on landmarks only. It has the methods of `Exact`."
@@ -167,10 +171,13 @@ class Sparse:
     def _leverage(self, F: Array) -> Array:
         return np.asarray(np.square(solve_triangular(self.G, F.T, lower=True)).sum(0))
 
+    @cached_property
+    def _spare(self) -> Array:
+        return np.asarray((1 - self._leverage(self.F)).clip(1e-9))
+
     def held_out(self, y: Array) -> tuple[Array, Array]:
-        spare = (1 - self._leverage(self.F)).clip(1e-9)
         residuals = y - self.F @ cho_solve((self.G, True), self.F.T @ y)
-        return residuals / spare[:, None], self.noise / spare
+        return residuals / self._spare[:, None], self.noise / self._spare
 
     def variance(self, k: Array, h: Array) -> Array:
         Phi = solve_triangular(self.L, k.T, lower=True).T

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['ROUNDS', 'STIFFNESS', 'TUNING_ROWS', 'LANDMARKS_PER_COORDINATE', 'refine']
 
-# %% ../../nbs/method/54_refinement.ipynb #c02
+# %% ../../nbs/method/54_refinement.ipynb #e7f98d00
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import rankdata, zscore
 
 from .blocks import make_block
 from .harmonics import spread_landmarks
@@ -17,12 +17,8 @@ from .process import Kernel, tune
 from .trend import Trend
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/54_refinement.ipynb #61d0a1d9
+# %% ../../nbs/method/54_refinement.ipynb #df553353
 ROUNDS, STIFFNESS, TUNING_ROWS, LANDMARKS_PER_COORDINATE = 8, 300.0, 250, 120
-
-
-def _unit(w: Array) -> Array:
-    return np.asarray((w - w.mean(0)) / w.std(0))
 
 
 def refine(
@@ -31,7 +27,7 @@ def refine(
     x: Array | None = None,  # known coordinates, of unit spread
 ) -> tuple[Array, float]:
     "Coordinates of unit spread in which `y` is smooth, and its mean squared miss of the surface."
-    w, x = _unit(rankdata(phi, axis=0)), phi[:, :0] if x is None else x
+    w, x = zscore(rankdata(phi, axis=0)), phi[:, :0] if x is None else x
     d, some = w.shape[1], slice(TUNING_ROWS)
     kernel = Kernel(np.r_[np.full(x.shape[1], 3.0), np.ones(d)], 1e-3, gaussian=True)
     for round_ in range(ROUNDS):
@@ -52,5 +48,5 @@ def refine(
             0.01 * np.median(np.linalg.eigvalsh(G)[:, 0]) * np.eye(d)
         )  # where the surface is flat
         step = np.linalg.solve(G + damping, J @ (y - f)[..., None])
-        w = _unit(w + step[..., 0])
+        w = zscore(w + step[..., 0])
     return w, float(np.square(y - f - (step * J).sum(1)).sum(1).mean())

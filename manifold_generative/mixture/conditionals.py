@@ -135,7 +135,7 @@ def _values_within(
     values[:, len(known) :] = np.clip(values[:, len(known) :] + nudge, low, high)
     return values
 
-# %% ../../nbs/method/36_conditionals.ipynb #7d9de813
+# %% ../../nbs/method/36_conditionals.ipynb #7be293a2
 def _by_likelihood(table: Encoded, c: Evidence) -> Array:
     logged = np.isin(c.columns, table.features.column[table.features.log])
     crooked = (table.rules.levels | table.rules.zeros)[c.columns] | (
@@ -180,8 +180,7 @@ def make_proposal(
             excused = overruled[case] & ~kept & inside[:, table.rules.declared].all(1)
             rows[excused] = rows[excused].clip(np.where(low >= 0, 0, -np.inf))  # a sign still holds
             kept |= excused
-        for curve in table.rules.rising:
-            kept &= (np.diff(rows[:, curve], axis=1) >= 0).all(1)
+        kept &= table.rules.rise_in(rows)
         if soft.any():
             misfit = np.square((rows[:, c.columns[soft]] - c.values[0, soft]) / c.noise[soft]).sum(
                 1

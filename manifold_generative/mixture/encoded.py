@@ -21,7 +21,7 @@ from ..numerics.checks import Array, new_seed
 from ..numerics.compute import map_blocks
 from ..numerics.neighbors import nearest
 
-# %% ../../nbs/method/34_encoded.ipynb #26cb3761
+# %% ../../nbs/method/34_encoded.ipynb #fa632e37
 @dataclass
 class Encoded(Training):
     "The runs of a table, and the maps between its rows and their coordinates."
@@ -129,10 +129,7 @@ class Encoded(Training):
         inside = (rows >= self.bounds[0]) & (rows <= self.bounds[1])
         if held is not None:
             inside[:, held] |= np.isfinite(rows[:, held])
-        kept: Array = inside.all(1)
-        for curve in self.rules.rising:
-            kept &= (np.diff(rows[:, curve], axis=1) >= 0).all(1)
-        return kept
+        return np.asarray(inside.all(1) & self.rules.rise_in(rows))
 
     def limits(self, margin: float) -> Array:
         "The range of each column of numbers, widened at each end by `margin` times its width."

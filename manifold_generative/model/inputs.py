@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['EVEN', 'LATIN', 'TWIN', 'EACH', 'IN_A_ROW', 'PER_LOG_ERROR', 'OWN_SCATTER', 'SIGNIFICANT', 'STRONG_PAIR',
-           'STRONG_SET', 'MOST_ROWS', 'MOST_COLUMNS', 'unevenness', 'as_numbers', 'Clues', 'independent_inputs',
-           'further_levels', 'correlated_neighbours', 'generating_set', 'Guess', 'find_inputs']
+           'STRONG_SET', 'MOST_ROWS', 'MOST_COLUMNS', 'unevenness', 'categories_of', 'as_numbers', 'Clues',
+           'independent_inputs', 'further_levels', 'correlated_neighbours', 'generating_set', 'Guess', 'find_inputs']
 
-# %% ../../nbs/method/47_inputs.ipynb #898859f1
+# %% ../../nbs/method/47_inputs.ipynb #301921ec
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
@@ -15,13 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
+from scipy.stats import rankdata, zscore
 
 from ..geometry.trend import sparse_trend
 from .dependence import Dependence
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/47_inputs.ipynb #03bd0fcc
+# %% ../../nbs/method/47_inputs.ipynb #44c1eaba
 EVEN, LATIN, TWIN, EACH, IN_A_ROW, PER_LOG_ERROR = -4.0, -6.0, 4.0, -4.0, -8.0, 5.0
 
 
@@ -32,17 +32,19 @@ def unevenness(x: Array) -> float:
     return min(float(np.square((u - u[0]) / (u[-1] - u[0]) - even).sum()) for u in scales)
 
 
-def _unit(x: Array) -> Array:
-    return np.asarray((x - x.mean(0)) / x.std(0))
+def categories_of(x: Array, text: Array) -> dict[int, Array]:
+    "The codes that occur in each of the columns `text` of `x`."
+    return {i: np.unique(x[:, i]) for i in np.flatnonzero(text).tolist()}
 
 
-def as_numbers(x: Array, text: Array) -> Array:
+def as_numbers(x: Array, categories: dict[int, Array]) -> Array:
     "The columns `x`, with an indicator for each category but the first in place of its codes."
-    pairs = zip(x.T, text, strict=True)
-    parts = [c[:, None] == np.unique(c)[1:] if flag else c for c, flag in pairs]
+    if not categories:
+        return x
+    parts = [c[:, None] == categories[i][1:] if i in categories else c for i, c in enumerate(x.T)]
     return np.asarray(np.column_stack(parts), dtype=float)
 
-# %% ../../nbs/method/47_inputs.ipynb #854b5921
+# %% ../../nbs/method/47_inputs.ipynb #76c66688
 OWN_SCATTER = 0.02  # the share of a column's variance that a polynomial may miss by itself
 SIGNIFICANT, STRONG_PAIR, STRONG_SET = 1e-4, 0.08, 0.2
 
@@ -59,9 +61,9 @@ class Clues:
         self.tests = Dependence.of(self.x, self.text)
         self.conflict = (self.tests.pairs() < SIGNIFICANT) & (self.tests.strengths > STRONG_PAIR)
         np.fill_diagonal(self.conflict, True)
-        scores = _unit(ndtri((rankdata(self.x, axis=0) - 0.5) / len(self.x)))
+        scores = zscore(ndtri((rankdata(self.x, axis=0) - 0.5) / len(self.x)))
         alike = np.abs(scores.T @ scores) / len(self.x) - np.eye(len(self.text))
-        self.tamed = np.where(np.abs(plain := _unit(self.x)).max(0) < 7, plain, scores)
+        self.tamed = np.where(np.abs(plain := zscore(self.x)).max(0) < 7, plain, scores)
         self.twin = np.log(0.05 / (1 - alike.max(1)).clip(0.005, 0.05))
 
     @cached_property
@@ -73,7 +75,8 @@ class Clues:
 
     def unexplained(self, inputs: list[int], outputs: Array, terms: int = 12) -> Array:
         "The share of each output's variance that a polynomial in the inputs misses."
-        x = as_numbers(np.where(self.text, self.x, self.tamed)[:, inputs], self.text[inputs])
+        x = np.where(self.text, self.x, self.tamed)[:, inputs]
+        x = as_numbers(x, categories_of(x, self.text[inputs]))
         return np.asarray(np.square(sparse_trend(x, self.tamed[:, outputs], terms)[1]).mean(0))
 
     def others(self, inputs: list[int]) -> Array:
@@ -173,7 +176,7 @@ def generating_set(clues: Clues, inputs: list[int]) -> list[int]:
     rest = clues.others(found)
     return found if len(rest) and clues.unexplained(found, rest).mean() < error / 10 else inputs
 
-# %% ../../nbs/method/47_inputs.ipynb #5205aa0b
+# %% ../../nbs/method/47_inputs.ipynb #a98508b7
 MOST_ROWS, MOST_COLUMNS = 1000, 500
 
 
@@ -192,7 +195,7 @@ def find_inputs(runs: Array, text: Array, levels: Array) -> Guess:
     if len(columns) < 2:
         return Guess([])
     if len(columns) > MOST_COLUMNS:
-        z = (x[:, columns] - x[:, columns].mean(0)) / x[:, columns].std(0)
+        z = zscore(x[:, columns])
         alike = np.abs(np.einsum("ij,ij->j", z[:, 1:], z[:, :-1]))
         nearest = np.maximum(np.r_[0, alike], np.r_[alike, 0])
         nearest[[0, 1, -2, -1]] = 0  # the ends, and the columns that may be their twins

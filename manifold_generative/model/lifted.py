@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PLACE_AXES', 'POOL', 'LIFTED_ROWS', 'text_columns', 'Layout', 'may_log', 'Drift', 'Lifted']
 
-# %% ../../nbs/method/52_lifted.ipynb #36c5f8cd
+# %% ../../nbs/method/52_lifted.ipynb #bbca3230
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -17,12 +17,13 @@ from ..geometry.lift import Surface
 from ..geometry.scales import Scale
 from ..mixture.encoded import Encoded
 from .coordinates import Coordinates
+from .inputs import as_numbers, categories_of
 from .marginals import Marginal
 from .outputs import Cuts, LinearLaws
 from .residuals import Residuals
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/52_lifted.ipynb #4080dba1
+# %% ../../nbs/method/52_lifted.ipynb #e1ee8489
 def text_columns(table: Encoded) -> Array:
     "Which columns hold codes of categories, and vary."
     return np.isin(
@@ -41,17 +42,12 @@ class Layout:
     @classmethod
     def of(cls, table: Encoded, inputs: list[int]) -> Self:
         "The layout of `table` with these inputs."
-        text = text_columns(table)
-        codes = {i: np.unique(table.runs[:, j]) for i, j in enumerate(inputs) if text[j]}
+        codes = categories_of(table.runs[:, inputs], text_columns(table)[inputs])
         return cls(inputs, np.setdiff1d(np.flatnonzero(~table.rules.constant), inputs), codes)
 
     def numbers(self, x: Array) -> Array:
         "The coordinates `x` as the lift takes them."
-        if not self.categories:
-            return x
-        known = self.categories
-        parts = [c[:, None] == known[i][1:] if i in known else c for i, c in enumerate(x.T)]
-        return np.asarray(np.column_stack(parts), dtype=float)
+        return as_numbers(x, self.categories)
 
 
 def may_log(table: Encoded, columns: Array) -> Array:
