@@ -131,7 +131,7 @@ def test_errors_take_one_line_and_come_before_the_fit(line, message, here, capsy
 
 
 def test_a_failed_report_leaves_no_rows(here, monkeypatch):
-    def fail(*arguments):
+    def fail(*arguments, **options):
         raise ValueError("no report")
 
     monkeypatch.setattr(ManifoldGenerator, "fit", lambda *_: ManifoldGenerator.load("model.npz"))

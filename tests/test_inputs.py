@@ -113,3 +113,10 @@ def test_levels_keep_their_exact_shares():
     scores = stats.norm.ppf((np.arange(1000) + 0.5) / 1000)
     drawn = level_marginal(np.repeat([0.1, 2.0, 7.0], [5, 3, 2])).values(scores)
     assert [np.sum(drawn == level) for level in (0.1, 2.0, 7.0)] == [500, 300, 200]
+
+
+def test_a_noisy_output_beside_an_exact_one_is_no_input():
+    rng = np.random.default_rng(0)
+    y = (x := rng.random((300, 3))) @ [1, 2, 0]
+    runs, no = np.c_[x, y, rng.normal(y, 0.3)], np.zeros(5, dtype=bool)
+    assert find_inputs(runs, no, no).columns == [0, 1, 2]

@@ -68,7 +68,7 @@ def test_fresh_rows_raise_few_false_alarms(rng):
         for _ in range(2)
     ]
     assert sum(not report.passed for report in reports) <= 1
-    assert sum(report.verdict.startswith("Faithful") for report in reports) >= 21
+    assert sum(not any(check.severity for check in report.checks) for report in reports) >= 21
 
 
 SPOILERS = {
@@ -201,7 +201,7 @@ def test_one_broken_column_among_50_000_is_found(rng):
     rows, train = rng.normal(size=(2, 60, 3)) @ basis
     rows[:, 31_337] += 10
     report = evaluate(rows, train)
-    assert failures(report) == {"Marginals"} and "“31337”" in report.verdict
+    assert failures(report) == {"Marginals", "Physics", "Bands"} and "“31337”" in report.verdict
     assert 2 <= len(picture_texts(report.to_html())) <= 15
 
 
@@ -244,7 +244,7 @@ def test_the_page_keeps_text_as_text_and_touches_nothing(rng, tmp_path):
     assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == [page]
     assert "“&lt;script&gt;”" in page and not re.search("<script|<link|https?:|url\\(", page)
     assert set(NAMES) <= set().union(*picture_texts(page))
-    assert page.index("Not faithful") < page.index(">Checks<") < page.index("<img")
+    assert page.index("Not faithful") < page.index(">What to do next<") < page.index("<img")
 
 
 def test_the_notebook_fragment_styles_only_itself_and_shows_curves(rng):
@@ -254,7 +254,7 @@ def test_the_notebook_fragment_styles_only_itself_and_shows_curves(rng):
     styles = re.search("<style>(.*)</style>", fragment, re.DOTALL)[1]
     selectors = ",".join(re.findall(r"([^{}]+)\{", styles)).split(",")
     assert all(selector.strip().startswith((".mg-report", "@media")) for selector in selectors)
-    assert "<html" not in fragment and "stress" in picture_texts(fragment)[0]
+    assert "<html" not in fragment and any("stress" in texts for texts in picture_texts(fragment))
 
 
 def test_a_verdict_loads_neither_torch_nor_matplotlib():

@@ -94,7 +94,7 @@ def test_the_page_shows_the_model():
         "A &lt;note&gt;.",
     ):
         assert text in page
-    assert page.count("<img") == 3 + 2
+    assert page.count('alt="Marginals') == 3 and page.count('alt="The manifold') == 2
 
 
 def test_the_generator_passes_and_its_stream_is_left_alone():

@@ -6,155 +6,37 @@
 __all__ = ['main']
 
 # %% ../../nbs/internals/17_commands.ipynb #c02
-import re
+import shlex
 import signal
 import sys
 import threading
 import warnings
 from argparse import Namespace
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from manifold_generative.cli.arguments import (
+    PROGRAM,
     make_parser,
-    parse_interval,
-    parse_number,
-    split_at_name,
 )
-from ..tables.formats import FORMATS, table_format
-
-# %% ../../nbs/internals/17_commands.ipynb #c04
-_OPTION = re.compile(
-    r"(?:read_table's )?`(columns|drop|categories|drop_missing|header|ignore_rows|sheet|separator|"
-    r"decimal|encoding|given)`"
+from manifold_generative.cli.options import (
+    about,
+    categories_in,
+    check_outputs,
+    describe,
+    fit_model,
+    read_conditions,
+    read_file,
+    read_runs,
+    say,
+    tell,
 )
+from .questions import QUESTIONS
+from ..tables.formats import table_format
 
-
-def _say(kind: str, message: object) -> None:
-    text = _OPTION.sub(lambda found: "--" + found[1].replace("_", "-"), str(message))
-    print(f"{kind}: {' '.join(text.split())}", file=sys.stderr)
-
-
-def _tell(args: Namespace, message: object) -> None:
-    if not args.quiet:
-        _say("note", message)
-
-
-def _describe(args: Namespace, model: Any) -> None:
-    "Say what the fit found, and what it holds to in each column."
-    from manifold_generative.tables.cells import listing
-
-    ruled: dict[str, list[Hashable]] = {}
-    for label, rule in model.rules_.items():
-        ruled.setdefault(str(rule), []).append(label)
-    for note in model.notes_:
-        _tell(args, note)
-    if rules := [f"{listing(labels, 3)} ({rule})" for rule, labels in ruled.items() if rule]:
-        _tell(args, f"Column rules: {listing(rules, 8, joint='; ')}.")
-
-# %% ../../nbs/internals/17_commands.ipynb #c06
-def _check_outputs(args: Namespace, inputs: Sequence[str | None]) -> None:
-    "Raise unless every output can be written, and is neither an input nor another output."
-    from manifold_generative.tables.writing import check_output
-
-    sources, folder = [path for path in inputs if path], getattr(args, "partitioned", False)
-    others = [getattr(args, "report", None)]
-    if args.command in ("generate", "sample"):
-        target = check_output(args.output, sources, folder)
-        if not folder:
-            table_format(args.output)
-        elif target.suffix.lower() in set(FORMATS) - {".parquet"}:
-            raise ValueError(f"--partitioned writes a folder of Parquet files, not {args.output}")
-        sources.append(args.output)
-    else:
-        others.append(args.output)
-    for path in (path for path in others if path is not None):
-        if check_output(path, sources).suffix.lower() in FORMATS:
-            kind = "a model, such as model.npz" if args.command == "fit" else "an .html report"
-            raise ValueError(f"{path} is the name of a table, and this output is {kind}")
-
-
-def _read(path: str, **options: Any) -> Any:
-    "A table. Notices are shown only if it could be read, so that an error stands alone."
-    from manifold_generative.tables.reading import read_table
-
-    with warnings.catch_warnings(record=True) as notices:
-        warnings.simplefilter("always", UserWarning)
-        table = read_table(path, **options)
-    for notice in notices:
-        _say("note", f"{path}: {notice.message}")
-    return table
-
-
-def _read_runs(path: str, args: Namespace) -> Any:
-    names = "columns drop categories drop_missing ignore_rows transpose sheet separator decimal"
-    options = {name: getattr(args, name) for name in names.split()}
-    header = {"auto": "auto", "yes": True, "no": False}[args.header]
-    return _read(path, header=header, encoding=args.encoding, **options)
-
-
-def _by_column(
-    option: str, items: Sequence[str], labels: Sequence[Hashable], read: Callable[[int, str], Any]
-) -> dict[Hashable, Any]:
-    "Each `NAME=TEXT` as a column's label and `read(position, text)`."
-    from manifold_generative.tables.cells import find_columns
-
-    found = {}
-    for item in items:
-        try:
-            name, text = split_at_name(item, "=", set(map(str, labels)))
-            [j] = find_columns([name], labels)
-            if labels[j] in found:
-                raise ValueError(f"{name!r} is named twice")
-            found[labels[j]] = read(j, text)
-        except ValueError as error:
-            raise ValueError(f"{option} {item}: {error}") from None
-    return found
-
-
-def _conditions(
-    args: Namespace,
-    labels: Sequence[Hashable],
-    categories: Collection[int],  # positions of the columns that do not hold numbers
-) -> dict[str, Any]:
-    def value(j: int, text: str) -> Any:
-        if j in categories:
-            return text
-        return parse_interval(text) if ":" in text else parse_number(text)
-
-    return {
-        "given": _by_column("--given", args.given, labels, value),
-        "noise": _by_column("--noise", args.noise, labels, lambda _, text: parse_number(text)),
-    }
-
-
-def _fit(args: Namespace, runs: Any) -> Any:
-    from manifold_generative.generator import ManifoldGenerator
-    from manifold_generative.tables.cells import find_columns
-
-    labels, curves = runs.columns.tolist(), []
-    for span in args.rising:
-        try:
-            first, last = find_columns(split_at_name(span, ":", set(map(str, labels))), labels)
-        except ValueError as error:
-            raise ValueError(f"--rising {span}: {error}") from None
-        curves.append(labels[first : last + 1] or labels[last : first + 1][::-1])
-    model = ManifoldGenerator(
-        args.sampler,
-        inputs="auto" if args.inputs is None else [name for name in args.inputs if name],
-        bounds=_by_column("--bounds", args.bounds, labels, lambda _, text: parse_interval(text)),
-        rules=_by_column("--rule", args.rule, labels, lambda _, text: text),
-        rising=curves or None,
-        device=args.device,
-        n_jobs=getattr(args, "jobs", None),
-        verbose=not args.quiet,
-        random_state=args.seed,
-    )
-    return model.fit(runs)
-
-
+# %% ../../nbs/internals/17_commands.ipynb #c03
 def _write_rows(
     args: Namespace, model: Any, path: Path, conditions: dict[str, Any], keep_first: bool = False
 ) -> Any:
@@ -174,37 +56,38 @@ def _write_rows(
     write_table(batches(), path)
     return first[0] if first else None
 
-# %% ../../nbs/internals/17_commands.ipynb #c08
+# %% ../../nbs/internals/17_commands.ipynb #c05
 def _generate(args: Namespace) -> None:
     from manifold_generative.tables.writing import atomic_path, check_format
 
-    _check_outputs(args, [args.runs])
-    runs = _read_runs(args.runs, args)
+    check_outputs(args, [args.runs])
+    runs = read_runs(args.runs, args)
     if not args.partitioned:
         check_format(args.output, runs, args.n)
-    categories = {j for j, dtype in enumerate(runs.dtypes) if dtype.kind not in "fiu"}
-    conditions = _conditions(args, runs.columns.tolist(), categories)
-    model = _fit(args, runs)
+    conditions = read_conditions(args, runs.columns.tolist(), categories_in(runs))
+    model = fit_model(args, runs)
     with ExitStack() as outputs:
         draft = outputs.enter_context(atomic_path(args.output, args.partitioned))
         rows = _write_rows(args, model, draft, conditions, keep_first=bool(args.report))
         if args.report:
             from manifold_generative.evaluation.report import evaluate_model
 
-            report = evaluate_model(model, rows, runs, conditions["given"], args.seed or 0)
+            report = evaluate_model(
+                model, rows, runs, conditions["given"], args.seed or 0, about=about(args)
+            )
             report.to_html(outputs.enter_context(atomic_path(args.report)))
-    _describe(args, model)
-    _tell(args, f"Wrote {args.n:,} rows to {args.output}.")
+    describe(args, model)
+    tell(args, f"Wrote {args.n:,} rows to {args.output}.")
     if args.report:
         print(report.verdict)
 
 
 def _save(args: Namespace) -> None:
-    _check_outputs(args, [args.runs])
-    model = _fit(args, _read_runs(args.runs, args))
+    check_outputs(args, [args.runs])
+    model = fit_model(args, read_runs(args.runs, args))
     model.save(args.output)
-    _describe(args, model)
-    _tell(args, f"Wrote {args.output}, which holds the runs as well as the model.")
+    describe(args, model)
+    tell(args, f"Wrote {args.output}, which holds the runs as well as the model.")
 
 
 def _sample(args: Namespace) -> None:
@@ -213,41 +96,43 @@ def _sample(args: Namespace) -> None:
     from manifold_generative.generator import ManifoldGenerator
     from manifold_generative.tables.writing import check_format
 
-    _check_outputs(args, [args.model])
+    check_outputs(args, [args.model])
     model = ManifoldGenerator.load(args.model, args.device)
     model.set_params(n_jobs=args.jobs, verbose=not args.quiet)
     if not args.partitioned:
         check_format(
             args.output, pd.DataFrame(model.schema_.table(model.model_.table.runs[:1])), args.n
         )
-    conditions = _conditions(args, model.columns_, model.schema_.categories)
+    conditions = read_conditions(args, model.columns_, model.schema_.categories)
     _write_rows(args, model, Path(args.output), conditions)
-    _tell(args, f"Wrote {args.n:,} rows to {args.output}.")
+    tell(args, f"Wrote {args.n:,} rows to {args.output}.")
 
 
 def _evaluate(args: Namespace) -> None:
     from manifold_generative.evaluation.report import evaluate
     from manifold_generative.generator import ManifoldGenerator
 
-    _check_outputs(args, [args.rows, args.train, args.holdout, args.model])
-    train = _read_runs(args.train, args)
-    holdout = _read_runs(args.holdout, args) if args.holdout else None
+    check_outputs(args, [args.rows, args.train, args.holdout, args.model])
+    train = read_runs(args.train, args)
+    holdout = read_runs(args.holdout, args) if args.holdout else None
     model = ManifoldGenerator.load(args.model) if args.model else None
-    report = evaluate(_read_rows(args.rows, train), train, holdout, model, args.seed or 0)
+    report = evaluate(
+        _read_rows(args, train), train, holdout, model, args.seed or 0, about=about(args)
+    )
     if args.output:
         report.to_html(args.output)
-        _tell(args, f"Wrote {args.output}.")
+        tell(args, f"Wrote {args.output}.")
     print(report.verdict)
 
-# %% ../../nbs/internals/17_commands.ipynb #c09
-def _read_rows(path: str, train: Any) -> Any:
+# %% ../../nbs/internals/17_commands.ipynb #c06
+def _read_rows(args: Namespace, train: Any) -> Any:
     "Generated rows, with the columns of `train`. Those of a .npy file are matched by position."
-    if table_format(path) == ".npy":
-        return _read(path).to_numpy()
+    if table_format(path := args.rows) == ".npy":
+        return read_file(args, path).to_numpy()
     categories = [label for label, dtype in train.dtypes.items() if dtype == "category"]
-    return _read(path, columns=train.columns, categories=categories)
+    return read_file(args, path, columns=train.columns, categories=categories)
 
-# %% ../../nbs/internals/17_commands.ipynb #c11
+# %% ../../nbs/internals/17_commands.ipynb #c08
 def _interrupt(number: int, frame: object) -> None:
     raise KeyboardInterrupt(number)
 
@@ -256,7 +141,7 @@ def _interrupt(number: int, frame: object) -> None:
 def _console() -> Iterator[None]:
     "Warnings as one-line notes, and `SIGTERM` as an interruption."
     with warnings.catch_warnings(), ExitStack() as restore:
-        warnings.showwarning = lambda message, *_, **__: _say("note", message)
+        warnings.showwarning = lambda message, *_, **__: say("note", message)
         if threading.current_thread() is threading.main_thread():
             restore.callback(
                 signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _interrupt)
@@ -267,17 +152,23 @@ def _console() -> Iterator[None]:
 def main(argv: Sequence[str] | None = None) -> int:
     "Run a command line, and return its exit status."
     args = make_parser().parse_args(argv)
-    command = {"generate": _generate, "fit": _save, "sample": _sample, "evaluate": _evaluate}
+    args.line, args.notices = shlex.join([PROGRAM, *(sys.argv[1:] if argv is None else argv)]), []
+    command = QUESTIONS | {
+        "generate": _generate,
+        "fit": _save,
+        "sample": _sample,
+        "evaluate": _evaluate,
+    }
     try:
         with _console():
             command[args.command](args)
     except KeyboardInterrupt as stop:
-        _say("error", "interrupted")
+        say("error", "interrupted")
         return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
     except OSError as error:
-        _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+        say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
         return 1
     except (MemoryError, RuntimeError, ValueError) as error:
-        _say("error", str(error) or "out of memory")
+        say("error", str(error) or "out of memory")
         return 1
     return 0

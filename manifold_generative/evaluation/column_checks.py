@@ -9,6 +9,7 @@ __all__ = ['column_distances', 'column_checks']
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr
 
 from .comparison import Comparison, evenly_spaced
@@ -21,8 +22,9 @@ from manifold_generative.evaluation.metrics import (
     share_limit,
     upper_limit,
 )
-from .verdict import DEVIATIONS, Check
+from .verdict import DEVIATIONS, Check, limits
 from ..numerics.checks import Array
+from ..tables.cells import listing
 
 # %% ../../nbs/internals/11_column_checks.ipynb #c05
 _DEALS, _CORRELATED_COLUMNS = 200, 32
@@ -48,7 +50,7 @@ def _marginals(main: Comparison, trial: Comparison | None) -> Check:
         f"(KS distance {distances.max():.2f})",
         distances.max(),
         column_distances(trial, "holdout").max() if trial else np.nan,
-        high=np.maximum(ks_limit(n, m, main.n_varying, DEVIATIONS), [0.1, 0.25]),
+        **limits(high=(ks_limit(n, m, main.n_varying, DEVIATIONS), [0.1, 0.25])),
     )
 
 
@@ -75,13 +77,15 @@ def _spread(main: Comparison, ratios: Array, real: dict[int, float]) -> Iterator
         f"a typical column has {np.exp(typical[0]):.2f} times the real spread",
         np.exp(typical[0]),
         np.exp(np.median(list(real.values()) or [np.nan])),
-        low=np.minimum(np.exp(-upper_limit(-typical[1:], DEVIATIONS - 0.5)), [1 / 1.1, 0.8]),
-        high=np.maximum(np.exp(upper_limit(typical[1:], DEVIATIONS)), [1.1, 1.25]),
+        **limits(
+            (np.exp(-upper_limit(-typical[1:], DEVIATIONS - 0.5)), [1 / 1.1, 0.8]),
+            (np.exp(upper_limit(typical[1:], DEVIATIONS)), [1.1, 1.25]),
+        ),
     )
     noise = np.sqrt(np.mean(ratios[1:] ** 2, axis=0)) + 1e-12
     reach = upper_limit(np.abs(ratios[1:] / noise).max(axis=1), DEVIATIONS)
-    limits = np.maximum(noise[:, None] * reach, np.log([1.25, 2]))
-    excess = np.abs(ratios[0])[:, None] / limits
+    chance, matters = np.exp(noise[:, None] * reach), np.array([1.25, 2])
+    excess = np.abs(ratios[0])[:, None] / np.log(np.maximum(chance, matters))
     worst = int(excess[:, int(excess[:, 1].max() > 1)].argmax())
     yield Check(
         "Spread, worst column",
@@ -89,8 +93,7 @@ def _spread(main: Comparison, ratios: Array, real: dict[int, float]) -> Iterator
         f"{_named(main, worst)} has {np.exp(ratios[0, worst]):.2f} times the real spread",
         np.exp(ratios[0, worst]),
         np.exp(real.get(main.sources[worst], np.nan)),
-        low=np.exp(-limits[worst]),
-        high=np.exp(limits[worst]),
+        **limits((1 / chance[worst], 1 / matters), (chance[worst], matters)),
     )
 
 
@@ -105,7 +108,7 @@ def _dependence(main: Comparison, errors: Array, real: Array) -> Iterator[Check]
         f"the correlations between columns are wrong, typically by {rms[0]:.2f}",
         rms[0],
         typical(real)[0] if real.size else np.nan,
-        high=np.maximum(upper_limit(rms[1:], DEVIATIONS), [0.1, 0.25]),
+        **limits(high=(upper_limit(rms[1:], DEVIATIONS), [0.1, 0.25])),
     )
     columns = evenly_spaced(np.arange(main.train.shape[1]), _CORRELATED_COLUMNS)
     a, b = (columns[side[largest[0].argmax()]] for side in np.triu_indices(len(columns), 1))
@@ -115,7 +118,7 @@ def _dependence(main: Comparison, errors: Array, real: Array) -> Iterator[Check]
         f"{_named(main, a)} and {_named(main, b)} are not related as they are in the real rows",
         largest[0].max(),
         np.abs(real).max() if real.size else np.nan,
-        high=np.maximum(upper_limit(largest[1:].max(axis=1), DEVIATIONS), [0.25, 0.4]),
+        **limits(high=(upper_limit(largest[1:].max(axis=1), DEVIATIONS), [0.25, 0.4])),
     )
 
 
@@ -150,11 +153,31 @@ def _nature(main: Comparison, trial: Comparison | None) -> Check:
         form=".1%",
     )
 
-# %% ../../nbs/internals/11_column_checks.ipynb #c06
+# %% ../../nbs/internals/11_column_checks.ipynb #c07
+def _categories(main: Comparison) -> Iterator[Check]:
+    if not main.levels:
+        return
+    n, m = (main.sizes[name] for name in ("train", "rows"))
+    counts = pd.concat(main.levels)
+    chance = (n / (n + m)) ** (counts["train"] / main.repeats) * len(counts)
+    lost = counts["train"][(counts["rows"] == 0) & (chance < ndtr(-DEVIATIONS[0]))] / n
+    shares = lost.groupby(level=0).sum()
+    worst = shares.idxmax() if len(lost) else 0
+    yield Check(
+        "Lost categories",
+        "share of the runs whose category or level occurs in no row",
+        f"no row has “{main.label(worst)}” = {listing(lost[worst].index)}" if len(lost) else "",
+        max(shares, default=0.0),
+        high=np.array([0, 0.02]),
+        form=".1%",
+    )
+
+# %% ../../nbs/internals/11_column_checks.ipynb #c08
 def column_checks(
     main: Comparison,  # the rows to judge and their training rows
     trial: Comparison | None,  # a comparison that has a holdout: `main` itself, a refit's, or none
     rng: np.random.Generator,
 ) -> list[Check]:
     "The checks of single columns and of pairs."
-    return [_marginals(main, trial), *_moment_checks(main, trial, rng), _nature(main, trial)]
+    moments = _moment_checks(main, trial, rng)
+    return [_marginals(main, trial), *moments, _nature(main, trial), *_categories(main)]

@@ -112,6 +112,25 @@ def _suspects(train: Array, rows: Array, columns: Array) -> Array:
     change = (shift + np.abs(rows.std(axis=0)[columns] - deviation)) / deviation
     return columns[np.argsort(-change)[:_SUSPECTS]]
 
+
+def _counters(real: Array) -> Array:
+    "Which columns only number the runs."
+    steps = np.diff(np.sort(real, axis=0), axis=0)
+    return np.asarray((real % 1 == 0).all(0) & steps.all(0) & (steps.mean(0) < 2))
+
+
+def _level_counts(train: pd.Series, rows: pd.Series) -> pd.DataFrame:
+    "How often each of the runs' levels occurs in both columns. A number counts as the nearest."
+    real, made = (column.value_counts(sort=False) for column in (train, rows))
+    real = real[real > 0].sort_index()
+    if train.dtype.kind in "iuf":
+        places = real.index.astype(float).get_indexer(made.index.astype(float), method="nearest")
+    else:
+        known, found = (level_names(counts.index.to_series()) for counts in (real, made))
+        places = pd.Index(known).get_indexer(found)
+    counts = np.bincount(places + 1, made, len(real) + 1)[1:]
+    return pd.DataFrame({"train": real.to_numpy(), "rows": counts}, real.index.astype(str))
+
 # %% ../../nbs/internals/09_comparison.ipynb #c09
 @dataclass(frozen=True)
 class Comparison:
@@ -126,6 +145,8 @@ class Comparison:
     n_varying: int  # columns that the arrays would have with none left out
     broken: dict[str, Array]  # for each column of the tables, the share of rows against its nature
     discrete: bool  # whether every column has few or whole values, so that real rows may coincide
+    counters: Array  # the positions of the columns that only number the runs
+    levels: dict[int, pd.DataFrame]  # by position, the counts of a column's levels in whole tables
 
     @cached_property
     def groups(self) -> Array:
@@ -182,7 +203,9 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
     broken = {name: np.zeros(width) for name in tables if name != "train"}
     for name, shares in broken.items():
         shares[numeric] = _against_nature(numbers[name], real, constant, whole)
-    varying = np.flatnonzero(~constant)
+    counters = np.flatnonzero(whole)[_counters(real[:, whole])]
+    counters = counters[: 0 if len(counters) + constant.sum() == width else None]
+    varying = np.setdiff1d(np.flatnonzero(~constant), counters)
     kept = evenly_spaced(varying, _COLUMNS)
     others = np.setdiff1d(varying, kept)
     suspects = _suspects(real, numbers["rows"], others) if len(others) else others
@@ -211,6 +234,8 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
         raise ValueError("no column of train varies, so there is no distribution to compare")
 
     levelled = (np.diff(np.sort(real[:size, kept], axis=0), axis=0) > 0).sum(axis=0) < 12
+    stepped = [*numeric[kept[levelled]], *np.setdiff1d(np.arange(width), numeric)]
+    both = whole_tables["train"], whole_tables["rows"]
     return Comparison(
         sizes={name: len(table) for name, table in whole_tables.items()},
         tables={name: table.iloc[:size] for name, table in tables.items()},
@@ -224,6 +249,8 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
         n_varying=encoded["train"].shape[1] + len(others),
         broken=broken,
         discrete=bool((levelled | whole[kept]).all()),
+        counters=numeric[counters],
+        levels={j: _level_counts(*(table.iloc[:, j] for table in both)) for j in stepped},
     )
 
 # %% ../../nbs/internals/09_comparison.ipynb #c14

@@ -12,8 +12,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, StrictUndefined
 from matplotlib import style
 from matplotlib.figure import Figure
@@ -21,15 +23,22 @@ from matplotlib.figure import Figure
 from .column_checks import column_distances
 from .comparison import Comparison, ModelView, evenly_spaced
 from .curves import Curve, find_curves
+from .markup import STYLES, TEMPLATE, TERMS, next_steps
 from manifold_generative.evaluation.plots import (
     plot_curve_bands,
     plot_latent,
     plot_marginal,
+    plot_predicted,
     plot_selection,
+    plot_sensitivity,
 )
-from .verdict import CAVEAT, Check, findings, headline
+from .relation import Relation
+from .verdict import CAVEAT, Check, findings, gaps, headline
 from ..numerics.checks import Array
+from ..queries.ranges import percent
+from ..queries.sensitivity import spelt_indices
 from ..style import GENERATED, HELD_OUT, REAL, STYLE
+from ..tables.cells import listing
 
 # %% ../../nbs/internals/15_page.ipynb #c04
 @dataclass(frozen=True)
@@ -40,7 +49,9 @@ class Panel:
     caption: str
 
 
-def _panel(plot: Callable[..., object], caption: str, legend: bool = False) -> Panel:
+def _panel(
+    plot: Callable[..., object], caption: str, legend: bool = False, left: float = 0.19
+) -> Panel:
     settings = {
         **STYLE,
         "axes.formatter.limits": (-3, 4),
@@ -53,7 +64,7 @@ def _panel(plot: Callable[..., object], caption: str, legend: bool = False) -> P
         # The browser sets the text, in whichever of its fonts has the characters.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(3.9, 2.8))
-        ax = figure.add_axes((0.19, 0.19, 0.77, 0.7))
+        ax = figure.add_axes((left, 0.19, 0.96 - left, 0.7))
         ax.locator_params(nbins=4)
         plot(ax=ax)
         if (key := ax.get_legend()) is not None and not legend:
@@ -113,145 +124,68 @@ def _model_panels(model: ModelView) -> list[Panel]:
     return panels
 
 # %% ../../nbs/internals/15_page.ipynb #c08
-_STYLES = """
-.mg-report {box-sizing:border-box; max-width:62rem; margin:0 auto; padding:1rem; color:#1d2329;
-  background:#fff; font:15px/1.5 system-ui,sans-serif; overflow-wrap:break-word; text-align:left;
-  print-color-adjust:exact; -webkit-print-color-adjust:exact}
-.mg-report .mg-verdict {padding:.9rem 1.1rem; border-left:6px solid var(--ink);
-  background:var(--wash)}
-.mg-report .mg-title {margin:0; font-size:1.7em; font-weight:650; line-height:1.25;
-  color:var(--ink)}
-.mg-report .mg-heading {margin:1.8rem 0 .3rem; font-size:1.2em; font-weight:650; break-after:avoid}
-.mg-report p, .mg-report ul {margin:.45rem 0}
-.mg-report ul {padding-left:1.3rem}
-.mg-report .mg-aside {color:#56606a; font-size:.88em; font-weight:400; break-after:avoid}
-.mg-report .mg-pass {--ink:#14663c; --wash:#e7f5ec}
-.mg-report .mg-caution {--ink:#7d5200; --wash:#fdf3d9}
-.mg-report .mg-fail {--ink:#a3201a; --wash:#fdeae8}
-.mg-report .mg-not {--ink:#4a535c; --wash:#eceff2}
-.mg-report table {width:100%; margin:0; border-collapse:collapse; table-layout:auto; color:inherit;
-  font-size:1em; font-variant-numeric:tabular-nums}
-.mg-report table tbody tr:nth-child(n) {background:#fff; break-inside:avoid}
-.mg-report table tr {border-bottom:1px solid #dde2e6}
-.mg-report table tr > * {padding:.4rem .5rem; text-align:left; vertical-align:top}
-.mg-report thead th {font-size:.88em; color:#56606a; white-space:nowrap}
-.mg-report .mg-checks td {white-space:nowrap}
-.mg-report .mg-badge {padding:.1rem .55rem; border-radius:1rem; font-size:.88em; font-weight:600;
-  color:var(--ink); background:var(--wash)}
-.mg-report .mg-panels {display:flex; flex-wrap:wrap; gap:.6rem 2%}
-.mg-report figure {width:32%; margin:0; break-inside:avoid}
-.mg-report .mg-large figure {width:49%; max-width:26rem}
-.mg-report img {display:block; width:100%; margin:0}
-.mg-report figcaption {text-align:center; overflow-wrap:anywhere}
-.mg-report .mg-key {display:inline-block; width:.8em; height:.8em; margin:0 .3em 0 .6em}
-@media screen and (max-width:640px) {
-  .mg-report figure, .mg-report .mg-large figure {width:100%}
-  .mg-report .mg-checks thead {display:none}
-  .mg-report .mg-checks tr {display:grid; grid-template-columns:1fr 1fr 1.4fr 1.3fr}
-  .mg-report .mg-checks th {grid-column:1/-1; padding-bottom:0}
-  .mg-report .mg-checks tr > * {padding-left:0; padding-right:0}
-  .mg-report .mg-checks td::before {content:attr(data-label); display:block; font-size:.8em;
-    color:#56606a}
-}
-"""
+_ERRORS, _SCATTERS = 12, 3
 
-_TEMPLATE = """
-{% macro section(title, text, panels, held_out=false) %}
-{% if panels %}
-<div class="mg-heading" role="heading" aria-level="2">{{ title }}</div>
-<p class="mg-aside">{{ text }}
-{% for name, colour in colours[:3 if held_out else 2] %}
-<span style="white-space:nowrap"><span class="mg-key" style="background:{{ colour }}"></span>
-{{- name }}</span>
-{% endfor %}</p>
-<div class="mg-panels{{ ' mg-large' if panels|length < 3 else '' }}">
-{% for panel in panels %}
-<figure><img src="{{ panel.source }}" alt="{{ title }}: {{ panel.caption }}">
-<figcaption class="mg-aside">{{ panel.caption }}</figcaption></figure>
-{% endfor %}
-</div>
-{% endif %}
-{% endmacro %}
-{% if standalone %}
-<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Generated rows: {{ headline|lower }}</title>
-{% endif %}
-<style>{{ styles|safe }}</style>
-{% if standalone %}</head><body style="margin:0">{% endif %}
-<div class="mg-report tex2jax_ignore mathjax_ignore">
-<div class="mg-verdict mg-{{ grade }}">
-<div class="mg-title" role="heading" aria-level="1">{{ headline }}</div>
-{% if faults %}
-<ul>{% for fault in faults %}<li>{{ fault[0]|upper }}{{ fault[1:] }}.</li>{% endfor %}</ul>
-{% else %}
-<p>No check finds a difference from real rows that is beyond chance and large enough to matter.</p>
-{% endif %}
-{% if unchecked %}<p><b>Not checked:</b> {{ unchecked|join("; ") }}.</p>{% endif %}
-<p>{{ caveat }}</p>
-</div>
-<div class="mg-heading" role="heading" aria-level="2">Checks</div>
-<p class="mg-aside">{{ scope }} The range that passes allows for sampling noise at these sizes.
-A small holdout is noisier, and may itself score outside it.</p>
-<table class="mg-checks"><thead><tr>
-<th>Check</th><th>Generated</th><th>Real, held out</th><th>Passes</th><th>Result</th>
-</tr></thead><tbody>
-{% for check in checks %}
-<tr><th scope="row">{{ check.name }}<div class="mg-aside">{{ check.meaning }}</div></th>
-<td data-label="generated">{{ check.printed(check.value) }}</td>
-<td data-label="real">{{ check.printed(check.real) }}</td>
-<td data-label="passes">{{ check.passing }}</td>
-<td data-label="result"><span class="mg-badge mg-{{ check.result.split()[0] }}">
-{{- check.result }}</span></td></tr>
-{% endfor %}
-</tbody></table>
-{{ section("Curves", "Median, central 90% and two single curves of each kind.", curves) }}
-{{ section("Marginals", "The columns that match worst come first.", marginals, held_out) }}
-{{ section("The manifold", summary, manifold) }}
-{% if rules %}
-<div class="mg-heading" role="heading" aria-level="2">Column rules</div>
-<table><thead><tr><th>Rule</th><th>Columns</th></tr></thead><tbody>
-{% for rule, labels in rules[:most_rules] %}
-<tr><td>{{ rule }}</td><td style="overflow-wrap:anywhere">{{ labels[:8]|join(", ") }}
-{% if labels|length > 8 %} and {{ labels|length - 8 }} more{% endif %}</td></tr>
-{% endfor %}
-</tbody></table>
-{% if rules|length > most_rules %}
-<p class="mg-aside">The model's <code>rules_</code> has {{ rules|length - most_rules }} more.</p>
-{% endif %}
-{% endif %}
-{% if notes %}
-<div class="mg-heading" role="heading" aria-level="2">Notes</div>
-<ul>{% for note in notes %}<li>{{ note }}</li>{% endfor %}</ul>
-{% endif %}
-</div>
-{% if standalone %}</body></html>{% endif %}
-"""
 
-# %% ../../nbs/internals/15_page.ipynb #c09
+def _accuracy(relation: Relation) -> dict[str, Any]:
+    shares = relation.errors / relation.real.std(0)
+    order, predicted = np.argsort(-shares), relation.real - relation.misses["train"]
+    panels = []
+    for j in evenly_spaced(order, _SCATTERS):
+        plot = partial(plot_predicted, relation.real[:, j], predicted[:, j], relation.outputs[j])
+        panels.append(
+            _panel(plot, f"{relation.outputs[j]}: off by {percent(shares[j])} of its spread")
+        )
+    errors = [(relation.outputs[j], f"{relation.errors[j]:.2g}", percent(shares[j])) for j in order]
+    return {
+        "inputs": listing(relation.inputs, 12),
+        "errors": errors[:_ERRORS],
+        "more": errors[_ERRORS:],
+        "panels": panels,
+    }
+
+
+def _answer(question: str, answer: Any) -> dict[str, Any]:
+    if not (isinstance(answer, pd.DataFrame) and "total_high" in answer):
+        return {"question": question, "lines": str(answer).splitlines(), "rows": [], "panels": []}
+    plot = partial(plot_sensitivity, answer)
+    panel = _panel(plot, "Each input's share of the variance, with its interval.", True, left=0.3)
+    rows = spelt_indices(answer).itertuples() if answer.index.nlevels == 1 else []
+    return {"question": question, "lines": [], "rows": list(rows), "panels": [panel]}
+
+# %% ../../nbs/internals/15_page.ipynb #c10
 def render_page(
     checks: list[Check],
     comparison: Comparison,
+    relation: Relation | None,
     model: ModelView | None,
     notes: list[str],
+    about: dict[str, str],
+    answers: dict[str, Any],
     standalone: bool,  # a whole document, or a fragment for a notebook
 ) -> str:
     "The report as HTML."
-    curves, results = find_curves(comparison.tables["train"]), {check.result for check in checks}
+    curves = find_curves(comparison.tables["train"])
     kinds = {"rows": "generated", "train": "training", "holdout": "held-out"}
     counts = [
         f"{comparison.sizes[t]:,} {kind}" for t, kind in kinds.items() if t in comparison.sizes
     ]
     environment = Environment(autoescape=True, trim_blocks=True, undefined=StrictUndefined)
-    page = environment.from_string(_TEMPLATE).render(
+    page = environment.from_string(TEMPLATE).render(
         standalone=standalone,
-        styles=_STYLES,
+        styles=STYLES,
         colours=[("training", REAL), ("generated", GENERATED), ("held out", HELD_OUT)],
-        grade=next((result for result in ("fail", "caution") if result in results), "pass"),
+        grade={"Not": "fail", "Usable,": "caution", "Too": "too"}.get(
+            headline(checks).split()[0], "pass"
+        ),
         headline=headline(checks),
         faults=findings(checks, "fail", "caution"),
-        unchecked=findings(checks, "not checked"),
+        gaps=gaps(checks),
+        steps=next_steps(checks),
+        about=about,
+        answers=[_answer(str(question), answer) for question, answer in answers.items()],
+        accuracy=relation and _accuracy(relation),
+        terms=TERMS,
         caveat=CAVEAT.format(comparison.sizes["train"]),
         scope=f"{', '.join(counts[:-1])} and {counts[-1]} rows.",
         checks=checks,

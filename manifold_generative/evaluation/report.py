@@ -6,6 +6,7 @@
 __all__ = ['Report', 'evaluate', 'evaluate_model']
 
 # %% ../../nbs/internals/16_report.ipynb #c02
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -15,6 +16,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
+from .. import __version__
 from .column_checks import column_checks
 from manifold_generative.evaluation.comparison import (
     Comparison,
@@ -24,14 +26,17 @@ from manifold_generative.evaluation.comparison import (
     row_groups,
     rows_compared,
 )
+from .relation import Relation, relation_checks
 from .row_checks import row_checks
 from manifold_generative.evaluation.verdict import (
     CAVEAT,
     Check,
     findings,
+    gaps,
     headline,
 )
-from ..numerics.checks import Array, Seed, as_generator, new_seed
+from ..numerics.checks import Array, Seed, as_generator, check_mapping, new_seed
+from ..tables.cells import listing
 from ..tables.writing import atomic_path
 
 # %% ../../nbs/internals/16_report.ipynb #c04
@@ -41,7 +46,10 @@ class Report:
 
     checks: list[Check]
     notes: list[str]
+    about: dict[str, str]
+    answers: dict[str, Any]
     _comparison: Comparison
+    _relation: Relation | None
     _model: ModelView | None
 
     @property
@@ -54,8 +62,7 @@ class Report:
         "The verdict in plain words, with each fault and whatever could not be checked."
         faults = "; ".join(findings(self.checks, "fail", "caution"))
         sentences = [f"{headline(self.checks)}{': ' if faults else ''}{faults}."]
-        if unchecked := findings(self.checks, "not checked"):
-            sentences.append(f"Not checked: {'; '.join(unchecked)}.")
+        sentences += [f"{heading}: {text}." for heading, text in gaps(self.checks).items()]
         return " ".join([*sentences, CAVEAT.format(self._comparison.sizes["train"])])
 
     def to_frame(self) -> pd.DataFrame:
@@ -84,7 +91,8 @@ class Report:
         # Imported here so that a verdict alone never loads the plotting libraries.
         from manifold_generative.evaluation.page import render_page
 
-        return render_page(self.checks, self._comparison, self._model, self.notes, standalone)
+        evidence = self._comparison, self._relation, self._model
+        return render_page(self.checks, *evidence, self.notes, self.about, self.answers, standalone)
 
     def _repr_html_(self) -> str:
         return self._page(standalone=False)
@@ -92,7 +100,7 @@ class Report:
     def __repr__(self) -> str:
         return self.verdict
 
-# %% ../../nbs/internals/16_report.ipynb #e54dd8e4
+# %% ../../nbs/internals/16_report.ipynb #c10
 def _like(table: pd.DataFrame, train: Any) -> Any:
     "`table` as the kind of object that `train` is."
     return table if isinstance(train, pd.DataFrame) else table.to_numpy()
@@ -126,6 +134,9 @@ def _scope_notes(comparison: Comparison) -> list[str]:
             f"The checks use {comparison.n_numeric} evenly spaced numeric columns. Every column "
             "was screened for its mean and spread, and the worst joined the marginals."
         )
+    if len(comparison.counters):
+        counters = listing(f"“{comparison.label(j)}”" for j in comparison.counters)
+        notes.append(f"The checks leave out {counters}, which only numbers the runs.")
     if comparison.sizes["train"] < 100:
         notes.append("With so few training rows, only large faults stand out from sampling noise.")
     return notes
@@ -137,8 +148,14 @@ def _report(
     model: Any,
     train: Any,
     notes: list[str],
+    about: Mapping[str, Any] | None,
+    answers: Mapping[str, Any] | None,
     rng: np.random.Generator,
 ) -> Report:
+    facts = {str(name): str(fact) for name, fact in check_mapping(about, "about").items()}
+    facts["Made by"] = f"manifold-generative {__version__}"
+    if (relation := Relation.of(main, getattr(model, "inputs_", []))) is None:
+        notes = [*notes, "No columns were found to follow from others, so no physics was checked."]
     if trial is None:
         notes = [
             *notes,
@@ -147,9 +164,12 @@ def _report(
         ]
     notes = [*notes, *_scope_notes(main), *([] if model is None else model.notes_)]
     view = None if model is None else _view(model, main, train)
-    return Report(
-        [*column_checks(main, trial, rng), *row_checks(main, trial, rng)], notes, main, view
-    )
+    checks = [
+        *relation_checks(relation),
+        *column_checks(main, trial, rng),
+        *row_checks(main, trial, rng),
+    ]
+    return Report(checks, notes, facts, check_mapping(answers, "answers"), main, relation, view)
 
 
 def _check_model(model: Any) -> None:
@@ -162,15 +182,20 @@ def evaluate(
     rows: Any,  # generated rows, as an array or a DataFrame
     train: Any,  # the real rows that the generator was fitted to
     holdout: Any = None,  # real rows that it never saw
-    model: Any = None,  # the fitted `ManifoldGenerator`, for its pictures and rules
+    model: Any = None,  # the fitted `ManifoldGenerator`, for its inputs, pictures and rules
     random_state: Seed = 0,  # for subsampling and the classifier; fixed, so that a verdict repeats
+    *,
+    about: Mapping[str, Any] | None = None,  # facts for the page, such as the source file
+    answers: Mapping[str, Any] | None = None,  # question -> result of `estimate` or `sensitivity`
 ) -> Report:
     "Judge whether `rows` could pass for fresh real rows."
     if model is not None:
         _check_model(model)
     rng = as_generator(random_state)
     comparison = compare(rows, train, holdout, rng)
-    return _report(comparison, None if holdout is None else comparison, model, train, [], rng)
+    return _report(
+        comparison, None if holdout is None else comparison, model, train, [], about, answers, rng
+    )
 
 # %% ../../nbs/internals/16_report.ipynb #c14
 _FEWEST_TO_SPLIT, _MOST_HELD_OUT, _FEWEST_DELIVERED = 40, 1000, 50
@@ -209,14 +234,17 @@ def evaluate_model(
     train: Any,
     given: Any = None,  # the conditions under which `rows` were drawn, if any
     random_state: Seed = 0,
+    *,
+    about: Mapping[str, Any] | None = None,  # as for `evaluate`
+    answers: Mapping[str, Any] | None = None,
 ) -> Report:
     "Judge a model that was fitted to every run, at the cost of one more fit."
     _check_model(model)
     rng, notes = as_generator(random_state), []
     if given:
         notes.append(
-            "The delivered rows were drawn under conditions, so they are not meant to resemble "
-            "the whole table. This report judges unconditional draws from the same model."
+            "Rows drawn under conditions are not meant to resemble the whole table, so this "
+            "report judges unconditional draws from the same model."
         )
     few = rows is not None and len(rows) < _FEWEST_DELIVERED
     if few and not given:
@@ -225,4 +253,4 @@ def evaluate_model(
         rows = model.sample(rows_compared(len(model.columns_)), random_state=new_seed(rng))
     main = compare(rows, train, None, rng)
     trial, note = _refit(model, train, rng)
-    return _report(main, trial, model, train, [*notes, note], rng)
+    return _report(main, trial, model, train, [*notes, note], about, answers, rng)

@@ -18,7 +18,7 @@ from manifold_generative.evaluation.metrics import (
     share_limit,
     typical_factor,
 )
-from .verdict import DEVIATIONS, Check
+from .verdict import DEVIATIONS, Check, limits
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/12_row_checks.ipynb #c05
@@ -46,7 +46,7 @@ def _classifier(main: Comparison, trial: Comparison | None, rng: np.random.Gener
             else f"a classifier tells the rows from real ones (AUC {auc:.2f})",
             auc,
             real,
-            high=np.maximum(auc_limit(n, DEVIATIONS), [0.7, 0.85]),
+            **limits(high=(auc_limit(n, DEVIATIONS), [0.7, 0.85])),
         )
 
     checks = [
@@ -105,7 +105,7 @@ def _novelty(
         f"the rows hug the training rows, at {value:.2f} times the natural distance",
         value,
         real,
-        low=np.minimum(noise, [0.7, 0.5]) / local.evenness,
+        **limits((noise / local.evenness, np.array([0.7, 0.5]) / local.evenness)),
     )
 
 
@@ -136,8 +136,9 @@ def _manifold(
         else f"the rows are too smooth, with {value:.2f} times the real scatter about the manifold",
         value,
         real[0],
-        low=np.minimum(1 / factor, [0.5, 0.2]) / local.evenness,
-        high=np.maximum(factor, [2, 4]),
+        **limits(
+            (1 / factor / local.evenness, np.array([0.5, 0.2]) / local.evenness), (factor, [2, 4])
+        ),
     )
     expected = _relative_heights(own, local)[1].mean() + 1 / len(own)
     yield Check(
@@ -146,8 +147,8 @@ def _manifold(
         f"{strays.mean():.0%} of the rows lie far from the manifold",
         strays.mean(),
         real[1].mean(),
-        high=np.maximum(share_limit(expected, len(own), m, DEVIATIONS), [0.05, 0.15]),
         form=".1%",
+        **limits(high=(share_limit(expected, len(own), m, DEVIATIONS), [0.05, 0.15])),
     )
 
 

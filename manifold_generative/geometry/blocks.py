@@ -6,7 +6,7 @@
 __all__ = ['TUNING_ROWS', 'TUNING_AXES', 'DECISIVE', 'HARDER', 'LONGER', 'IN_CACHE', 'Block', 'make_block', 'held_out_error',
            'tune_block', 'principal_axes', 'rough_columns', 'families', 'fit_blocks']
 
-# %% ../../nbs/method/42_blocks.ipynb #306680d1
+# %% ../../nbs/method/42_blocks.ipynb #c02
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +17,7 @@ from .trend import Trend, optimism, sparse_trend
 from ..numerics.checks import Array
 from ..numerics.compute import map_threads, to_device, to_numpy
 
-# %% ../../nbs/method/42_blocks.ipynb #67b1a941
+# %% ../../nbs/method/42_blocks.ipynb #c06
 TUNING_ROWS, TUNING_AXES, DECISIVE, HARDER = 400, 8, 2.0, 3.0
 LONGER = np.array([2.5, 6, 15])  # a Matérn kernel's lengths, over a Gaussian's for the same values
 IN_CACHE = 2**16  # kernel values worked out at a time
@@ -68,6 +68,11 @@ class Block:
         "The variance expected of the error at `x`, on the scale of `factors.held_out`."
         return self.factors.variance(self.kernel(x, self.landmarks), self.trend(x)) + self.noise
 
+    def covariance(self, x: Array) -> Array:
+        "The covariance of those errors between the points `x`, less the noise."
+        own = self.kernel.with_slope(x)[0]
+        return self.factors.covariance(self.kernel(x, self.landmarks), self.trend(x), own)
+
     @property
     def noise(self) -> float:
         "The part of that variance which more runs would not remove."
@@ -78,16 +83,18 @@ def make_block(kernel: Kernel, trend: Trend, x: Array, landmarks: Array, y: Arra
     "The block with this kernel and trend that fits `y`."
     return Block(kernel, trend, x, landmarks, y[:0], y[:0]).fitted(y)
 
-# %% ../../nbs/method/42_blocks.ipynb #c8749266
+# %% ../../nbs/method/42_blocks.ipynb #c08
 def held_out_error(kernel: Kernel, x: Array, H: Array, y: Array) -> Array:
     "The error at each row of `y` when it is left out."
     return Exact.of(kernel.with_slope(x)[0], kernel.nugget, H).held_out(y)[0]
 
 
-def tune_block(start: Kernel, x: Array, y: Array, sloped: bool) -> tuple[Kernel, Trend, float]:
+def tune_block(
+    start: Kernel, x: Array, y: Array, sloped: bool, n_tuning: int = TUNING_ROWS
+) -> tuple[Kernel, Trend, float]:
     "The kernel and the trend for the columns `y`, and by how much they flatter its errors."
     trend = Trend.linear(x, sloped)
-    x, y = x[:TUNING_ROWS], y[:TUNING_ROWS, :TUNING_AXES]
+    x, y = x[:n_tuning], y[:n_tuning, :TUNING_AXES]
     H = Trend.linear(x, sloped)(x)
 
     def error(kernel: Kernel) -> float:
@@ -112,7 +119,7 @@ def tune_block(start: Kernel, x: Array, y: Array, sloped: bool) -> tuple[Kernel,
         )
     return kernel, trend, price**0.5
 
-# %% ../../nbs/method/42_blocks.ipynb #6dabb521
+# %% ../../nbs/method/42_blocks.ipynb #c10
 def principal_axes(residuals: Array, total: float) -> tuple[Array, Array]:
     "The scores and the directions of the axes that hold more than rounding, of a sum of squares."
     wide = residuals.shape[1] > len(residuals)
@@ -146,14 +153,19 @@ def families(residuals: Array, rough: Array, total: float) -> list[tuple[Array, 
 
 
 def fit_blocks(
-    start: Kernel, x: Array, landmarks: Array, scores: Array, sloped: bool = True
+    start: Kernel,
+    x: Array,
+    landmarks: Array,
+    scores: Array,
+    sloped: bool = True,
+    n_tuning: int = TUNING_ROWS,
 ) -> list[Block]:
     "Blocks of 1, 1, 2, 4… of the columns `scores`. The last takes all that no longer matter."
     blocks, error, done = list[Block](), 0.0, 0
     remaining = np.square(scores).sum(0)[::-1].cumsum()[::-1]
 
     def fit(axes: slice) -> Block:
-        kernel, trend, flattery = tune_block(start, x, y := scores[:, axes], sloped)
+        kernel, trend, flattery = tune_block(start, x, y := scores[:, axes], sloped, n_tuning)
         return Block(kernel, trend, x, landmarks, y[:0], y[:0], flattery).fitted(y)
 
     while done < scores.shape[1]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LANDMARKS_PER_COORDINATE', 'MOST_LANDMARKS', 'Surface', 'LatentHarmonics']
 
-# %% ../../nbs/method/44_lift.ipynb #62f6f328
+# %% ../../nbs/method/44_lift.ipynb #c02
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -36,7 +36,7 @@ from manifold_generative.numerics.checks import (
 )
 from ..numerics.compute import map_blocks
 
-# %% ../../nbs/method/44_lift.ipynb #03887f17
+# %% ../../nbs/method/44_lift.ipynb #c06
 LANDMARKS_PER_COORDINATE, MOST_LANDMARKS = 200, 1000
 
 
@@ -77,9 +77,12 @@ class Surface:
         n_landmarks: int = MOST_LANDMARKS,
         kinds: tuple[str, ...] = ("stretched", "logs"),  # the scales to try for the coordinates
         may_log: Array | bool = True,  # for each column of `y`
+        n_tuning: int = TUNING_ROWS,  # the most rows that choose the settings
     ) -> Self:
         "Choose the scales, the kernels and the trends, and fit them."
-        inputs, outputs, start, sloped = choose_scales(x, y, list(kinds), np.asarray(may_log))
+        inputs, outputs, start, sloped = choose_scales(
+            x, y, list(kinds), np.asarray(may_log), n_tuning
+        )
         u, t = inputs.encode(x), outputs.encode(y)
         H = (trend := Trend.linear(u, sloped))(u)
         slopes = np.linalg.lstsq(H, t)[0]
@@ -87,11 +90,13 @@ class Surface:
         sets = [principal_axes(left, t.size)] if inputs.ranks else _axes(left, u, start, sloped)
         scores, basis = np.hstack([p[0] for p in sets]), np.vstack([p[1] for p in sets])
         if inputs.ranks and len(basis):
-            some = slice(TUNING_ROWS)
+            some = slice(n_tuning)
             kernel = tune(start, u[some], H[some], scores[some, :TUNING_AXES])
             blocks = [make_block(kernel, trend, u, landmarks, scores)]
         else:
-            blocks = [b for p in sets for b in fit_blocks(start, u, landmarks, p[0], sloped)]
+            blocks = [
+                b for p in sets for b in fit_blocks(start, u, landmarks, p[0], sloped, n_tuning)
+            ]
         surface = cls(inputs, outputs, trend, slopes, basis, blocks, scores, scores[:, :0])
         parts = surface.split(scores)
         if held := [b.held_out(part) for b, part in zip(blocks, parts, strict=False)]:
@@ -134,7 +139,7 @@ class Surface:
             vars(new)["factors"] = old.factors
         return replace(self, blocks=blocks)
 
-# %% ../../nbs/method/44_lift.ipynb #c06
+# %% ../../nbs/method/44_lift.ipynb #c08
 def _wild_rows(y: Array) -> Array:
     "The few rows, if any, that lie ten times as far from the middle as all the others."
     distances = np.linalg.norm(y - np.median(y[:: max(len(y) // 64, 1)], axis=0), axis=1)
@@ -144,7 +149,7 @@ def _wild_rows(y: Array) -> Array:
 
 _KINDS = {"auto": ("stretched", "logs", "ranks"), "ranks": ("ranks",), "stretched": ("stretched",)}
 
-# %% ../../nbs/method/44_lift.ipynb #7f90ebca
+# %% ../../nbs/method/44_lift.ipynb #c09
 class LatentHarmonics(GeometricHarmonics):
     """The lift: any values as a function of inputs or of diffusion coordinates.
 

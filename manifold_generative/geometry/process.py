@@ -19,7 +19,7 @@ from ..numerics.checks import Array
 from ..numerics.compute import Tensor, namespace, to_device
 from ..numerics.kernels import squared_distances
 
-# %% ../../nbs/method/40_process.ipynb #b536beb2
+# %% ../../nbs/method/40_process.ipynb #c06
 @dataclass
 class Kernel:
     "A Gaussian or Matérn 5/2 kernel of unit height, with a length for each coordinate."
@@ -53,7 +53,7 @@ class Kernel:
         linear = (1 + s) * decay
         return linear + 5 / 3 * r2 * decay, 5 / 3 * linear
 
-# %% ../../nbs/method/40_process.ipynb #d42806e7
+# %% ../../nbs/method/40_process.ipynb #c08
 @dataclass
 class Exact:
     "The factors of a process with a kernel on every row."
@@ -94,13 +94,21 @@ class Exact:
         "Each row's error when it is left out, and the variance expected of that error."
         return self.weights(y)[0] / self.precision[:, None], 1 / self.precision
 
+    def _roots(self, k: Array, h: Array) -> tuple[Array, Array]:
+        white = solve_triangular(self.L, k.T, lower=True)
+        return white, solve_triangular(self.R.T, h.T, lower=True) - self.Q.T @ white
+
     def variance(self, k: Array, h: Array) -> Array:
         "The variance of the function at points with the kernels `k` and the trend's terms `h`."
-        white = solve_triangular(self.L, k.T, lower=True)
-        trend = solve_triangular(self.R.T, h.T, lower=True) - self.Q.T @ white
+        white, trend = self._roots(k, h)
         return np.asarray((1 - np.square(white).sum(0)).clip(0) + np.square(trend).sum(0))
 
-# %% ../../nbs/method/40_process.ipynb #c08
+    def covariance(self, k: Array, h: Array, K: Array) -> Array:
+        "Its covariance between those points, whose own kernel matrix is `K`."
+        white, trend = self._roots(k, h)
+        return np.asarray(K - white.T @ white + trend.T @ trend)
+
+# %% ../../nbs/method/40_process.ipynb #c12
 def surprise(kernel: Kernel, x: Array, H: Array, y: Array) -> tuple[float, Array]:
     "Minus the log-probability of a column of `y`, and its gradient in log lengths and log nugget."
     K, slope = kernel.with_slope(x)
@@ -114,7 +122,7 @@ def surprise(kernel: Kernel, x: Array, H: Array, y: Array) -> tuple[float, Array
     by_length = W.sum(1) @ u**2 - np.einsum("ij,ij->j", u, W @ u)
     return float(freedom * np.log(heights).mean() / 2 + log_det), np.r_[by_length, by_nugget]
 
-# %% ../../nbs/method/40_process.ipynb #83c14720
+# %% ../../nbs/method/40_process.ipynb #c15
 LENGTHS, NUGGETS, PRIOR_WIDTH = (0.02, 1000.0), (1e-11, 100.0), 2.0
 
 
@@ -143,7 +151,7 @@ def tune(start: Kernel, x: Array, H: Array, y: Array, steps: int = 40) -> Kernel
     )  # fmt: skip
     return kernel_at(found.x)
 
-# %% ../../nbs/method/40_process.ipynb #09500dad
+# %% ../../nbs/method/40_process.ipynb #c19
 @dataclass
 class Sparse:
     "The factors of a process with kernels on landmarks only. It has the methods of `Exact`."
@@ -179,6 +187,12 @@ class Sparse:
         residuals = y - self.F @ cho_solve((self.G, True), self.F.T @ y)
         return residuals / self._spare[:, None], self.noise / self._spare
 
+    def _features(self, k: Array, h: Array) -> Array:
+        return np.asarray(np.c_[solve_triangular(self.L, k.T, lower=True).T, h])
+
     def variance(self, k: Array, h: Array) -> Array:
-        Phi = solve_triangular(self.L, k.T, lower=True).T
-        return self.noise * self._leverage(np.c_[Phi, h])
+        return self.noise * self._leverage(self._features(k, h))
+
+    def covariance(self, k: Array, h: Array, K: Array) -> Array:
+        root = solve_triangular(self.G, self._features(k, h).T, lower=True)
+        return np.asarray(self.noise * root.T @ root)

@@ -21,7 +21,7 @@ from ..numerics.checks import Array, new_seed
 from ..numerics.compute import map_blocks
 from ..numerics.neighbors import nearest
 
-# %% ../../nbs/method/34_encoded.ipynb #fa632e37
+# %% ../../nbs/method/34_encoded.ipynb #c03
 @dataclass
 class Encoded(Training):
     "The runs of a table, and the maps between its rows and their coordinates."
@@ -63,6 +63,15 @@ class Encoded(Training):
             counts=self.counts * rng.exponential(size=len(self.runs)),
             stray_counts=self.stray_counts * rng.exponential(size=len(self.strays)),
         )
+
+    def without_strays(self) -> Self:
+        "A copy that has only the runs that are modelled."
+        return self._with(strays=self.strays[:0], stray_counts=self.stray_counts[:0])
+
+    def shuffled(self, n: int, rng: np.random.Generator) -> tuple[Self, Array]:
+        "A copy with its first `n` runs in a new order, and that order."
+        order = np.r_[rng.permutation(n), n : len(self.runs)]
+        return replace(self, runs=self.runs[order], counts=self.counts[order]), order[:n]
 
     def released(self, columns: Array) -> Self:
         "A copy without the inferred edges of `columns`."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Mixture']
 
-# %% ../../nbs/method/33_law.ipynb #4a8c83ab
+# %% ../../nbs/method/33_law.ipynb #c02
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 
 from ..columns.evidence import Evidence
+from ..columns.training import half_of
 from .conditionals import Proposal, make_proposal
 from .edges import Edges
 from .encoded import Encoded
@@ -28,7 +29,7 @@ from manifold_generative.mixture.tuning import (
 )
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/33_law.ipynb #edf15478
+# %% ../../nbs/method/33_law.ipynb #c04
 _TUNING_ROWS = 8000
 
 
@@ -44,9 +45,15 @@ class Mixture:
     dimension: int | None = None  # of the manifold, if there is one
 
     @classmethod
-    def fit(cls, table: Encoded, rng: np.random.Generator, device: str = "cpu") -> Self:
+    def fit(
+        cls,
+        table: Encoded,
+        rng: np.random.Generator,
+        device: str = "cpu",
+        n_tuning: int = _TUNING_ROWS,
+    ) -> Self:
         "Choose every setting from the runs, and fit the patches. `table` is left as it is."
-        z, some = table.z, table.z[:_TUNING_ROWS]
+        z, some = table.z, table.z[:n_tuning]
 
         def draw(patches: Patches, n: int) -> Array:
             patch, xi = patches.draw(patches.weights, n, rng)
@@ -70,6 +77,11 @@ class Mixture:
         refitted = replace(self, table=table, patches=patches)
         refitted.edges = refitted._fit_edges(rng)[0]
         return refitted
+
+    def retuned(self, rng: np.random.Generator) -> Self:
+        "The law of all the runs, with its settings chosen on a random half of them."
+        table = self.table.shuffled(n := len(self.table.runs), rng)[0]
+        return self.fit(table, rng, n_tuning=min(half_of(n), _TUNING_ROWS))
 
     def without(self, runs: Array) -> Self:
         "The same neighbourhoods, fitted as if the `runs` with these numbers had not been made."

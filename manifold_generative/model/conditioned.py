@@ -6,7 +6,7 @@
 __all__ = ['PRECISE', 'FEW', 'FEWEST_KERNELS', 'DRAWS_PER_KERNEL', 'Draws', 'extra_variance', 'Observed', 'Conditioned',
            'lifted_proposal']
 
-# %% ../../nbs/method/53_conditioned.ipynb #a8a98c97
+# %% ../../nbs/method/53_conditioned.ipynb #c02
 from functools import cache
 from typing import TypeAlias
 
@@ -18,7 +18,7 @@ from .inversion import THINNING, Inversion
 from .lifted import Lifted
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/53_conditioned.ipynb #229d032b
+# %% ../../nbs/method/53_conditioned.ipynb #c06
 PRECISE, FEW = 0.05, 4
 
 
@@ -98,7 +98,7 @@ class Observed:
             )
         return np.asarray(out @ self.turn)
 
-# %% ../../nbs/method/53_conditioned.ipynb #144e8337
+# %% ../../nbs/method/53_conditioned.ipynb #c08
 FEWEST_KERNELS, DRAWS_PER_KERNEL = 64, 4
 Draws: TypeAlias = tuple[
     Array, Array, Array, Array
@@ -114,11 +114,11 @@ class Conditioned:
         partial = [i for group in law.coordinates.members if set(group) - set(held) for i in group]
         self.places = [i for i in held if i not in partial]
         self.is_set = np.isin(columns, [law.layout.inputs[i] for i in self.places])
-        seen = ~self.is_set
-        self.observed = (
-            Observed(law, columns[seen], noise[seen], typical[seen]) if seen.any() else None
-        )
         self.held, self.is_held = held, self.exact & np.isin(columns, law.layout.inputs)
+        seen, forwards = ~self.is_set, self.is_held.all()
+        self.observed = (
+            None if forwards else Observed(law, columns[seen], noise[seen], typical[seen])
+        )
 
     def _coordinates(self, s: Array, values: Array, places: list[int], marked: Array) -> Array:
         x: Array = self.law.coordinates.values(s)
@@ -148,7 +148,7 @@ class Conditioned:
         size = THINNING * max(len(case) // len(values) // DRAWS_PER_KERNEL, FEWEST_KERNELS)
         pool = law.coordinates.draw_centres(len(values) * size, rng).reshape(len(values), size, -1)
         modes = inversion.choose(pool, y := observed.encode(values[:, ~self.is_set]), case, rng)
-        if not len(observed.which):  # part of a group of inputs, which says nothing of the residual
+        if not len(observed.which):  # measured inputs, which say nothing of the residual
             s = inversion.draw(modes, y[case], case, rng)
             x = self._coordinates(np.nan_to_num(s), values[case], self.held, self.is_held)
             return x, (t := law.lift(x)), law.residual(x, t, rng), np.isnan(s[:, 0])
@@ -175,9 +175,8 @@ class Conditioned:
         points = values[:, self.is_held][:, np.argsort(self.held)]
         if d == len(law.coordinates.marginals):
             return points[case], *law.at_points(points, case, rng), failed
-        x = self._coordinates(
-            law.coordinates.draw(len(case), rng), values[case], self.held, self.is_held
-        )
+        s = law.coordinates.draw_given(self.held, values[case], rng)
+        x = self._coordinates(s, values[case], self.held, self.is_held)
         if law.drift and d == len(law.layout.inputs):
             x[:, d:] = rng.normal(
                 x[:, d:], law.drift.spread(law.layout.numbers(points))[case, None]
@@ -204,7 +203,7 @@ class Conditioned:
         rows[failed] = np.nan
         return rows
 
-# %% ../../nbs/method/53_conditioned.ipynb #f817ff0c
+# %% ../../nbs/method/53_conditioned.ipynb #c10
 def _with_lone_inputs(law: Lifted, c: Evidence) -> tuple[Lifted, Array]:
     "The law with lone inputs' intervals and measurements in its marginals, and their columns."
     marginals, done = list(law.coordinates.marginals), []

@@ -6,7 +6,7 @@
 __all__ = ['MOST_COORDINATES', 'RUNS_PER_COORDINATE', 'FOLDS', 'DRAWS', 'FEWEST_RUNS', 'EXACT', 'DECIDED', 'Direct',
            'squared_misses', 'direct_lift']
 
-# %% ../../nbs/method/59_direct.ipynb #476ac1d2
+# %% ../../nbs/method/59_direct.ipynb #c02
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,7 +24,7 @@ from .coordinates import Coordinates
 from .lifted import LIFTED_ROWS, Layout, Lifted, may_log, text_columns
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/59_direct.ipynb #1252ba19
+# %% ../../nbs/method/59_direct.ipynb #c04
 MOST_COORDINATES, RUNS_PER_COORDINATE = 20, 8
 
 
@@ -82,11 +82,15 @@ class Direct:
 
         return propose
 
+    def retuned(self, rng: np.random.Generator) -> Self:
+        "The law of all the runs, with its settings chosen on a random half of them."
+        return replace(self, lifted=self.lifted.retuned(rng))
+
     def refit(self, rng: np.random.Generator) -> Self:
         "The law that other runs might have given."
         return replace(self, lifted=self.lifted.refit(rng))
 
-# %% ../../nbs/method/59_direct.ipynb #7d145d02
+# %% ../../nbs/method/59_direct.ipynb #c06
 FOLDS, DRAWS, FEWEST_RUNS = 5, 16, 40
 EXACT, DECIDED = 1e-4, 0.5  # shares of variance
 

@@ -27,7 +27,7 @@ from .marginals import fit_marginal
 from ..numerics.checks import Array
 from ..numerics.estimators import Sampler
 
-# %% ../../nbs/method/55_embedding.ipynb #c04
+# %% ../../nbs/method/55_embedding.ipynb #c06
 GEOMETRY_ROWS = 3000
 
 
@@ -78,7 +78,7 @@ class Embedding:
         marginals = [fit_marginal(column) for column in phi.T]
         return Coordinates.fit(phi, marginals, [list(range(phi.shape[1]))], new_sampler, rng, guard)
 
-# %% ../../nbs/method/55_embedding.ipynb #777917bd
+# %% ../../nbs/method/55_embedding.ipynb #c08
 @dataclass
 class PlainLift:
     "The paper's law: the lift of a sampler's draws, with no residual."
@@ -105,7 +105,9 @@ class PlainLift:
     def refit(self, rng: np.random.Generator) -> Self:
         raise ValueError("intervals need the residual model: fit with residuals=True")
 
-# %% ../../nbs/method/55_embedding.ipynb #b05dcd5d
+    retuned = refit
+
+# %% ../../nbs/method/55_embedding.ipynb #c10
 BLUR = 0.5  # the variance of that noise, over that of the scores within a patch
 
 
@@ -164,3 +166,7 @@ class Guided:
     def refit(self, rng: np.random.Generator) -> Mixture:
         "The law that other runs might have given."
         return self.mixture.refit(rng)
+
+    def retuned(self, rng: np.random.Generator) -> Mixture:
+        "The law of all the runs, with its settings chosen on a random half of them."
+        return self.mixture.retuned(rng)

@@ -7,7 +7,7 @@ __all__ = ['EVEN', 'LATIN', 'TWIN', 'EACH', 'IN_A_ROW', 'PER_LOG_ERROR', 'OWN_SC
            'STRONG_SET', 'MOST_ROWS', 'MOST_COLUMNS', 'unevenness', 'categories_of', 'as_numbers', 'Clues',
            'independent_inputs', 'further_levels', 'correlated_neighbours', 'generating_set', 'Guess', 'find_inputs']
 
-# %% ../../nbs/method/47_inputs.ipynb #301921ec
+# %% ../../nbs/method/47_inputs.ipynb #c02
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
@@ -21,7 +21,7 @@ from ..geometry.trend import sparse_trend
 from .dependence import Dependence
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/47_inputs.ipynb #44c1eaba
+# %% ../../nbs/method/47_inputs.ipynb #c06
 EVEN, LATIN, TWIN, EACH, IN_A_ROW, PER_LOG_ERROR = -4.0, -6.0, 4.0, -4.0, -8.0, 5.0
 
 
@@ -44,7 +44,7 @@ def as_numbers(x: Array, categories: dict[int, Array]) -> Array:
     parts = [c[:, None] == categories[i][1:] if i in categories else c for i, c in enumerate(x.T)]
     return np.asarray(np.column_stack(parts), dtype=float)
 
-# %% ../../nbs/method/47_inputs.ipynb #76c66688
+# %% ../../nbs/method/47_inputs.ipynb #c08
 OWN_SCATTER = 0.02  # the share of a column's variance that a polynomial may miss by itself
 SIGNIFICANT, STRONG_PAIR, STRONG_SET = 1e-4, 0.08, 0.2
 
@@ -115,7 +115,7 @@ class Clues:
         )
         return float(clues + PER_LOG_ERROR * error)
 
-# %% ../../nbs/method/47_inputs.ipynb #c08
+# %% ../../nbs/method/47_inputs.ipynb #c10
 def independent_inputs(clues: Clues) -> list[int]:
     "The likeliest set of independent inputs."
     places, entangled = np.arange(len(clues.text)), clues.tests.slope.sum(1)
@@ -133,7 +133,7 @@ def independent_inputs(clues: Clues) -> list[int]:
     orders = [np.array(list(dict.fromkeys([j, *best, *likeliest]))) for j in rivals]
     return best_of(orders)
 
-# %% ../../nbs/method/47_inputs.ipynb #7a5c7c69
+# %% ../../nbs/method/47_inputs.ipynb #c12
 def further_levels(clues: Clues, inputs: list[int]) -> list[int]:
     "`inputs`, and the level columns that depend only on their levels."
     smooth = [j for j in inputs if not clues.levels[j]]
@@ -173,10 +173,14 @@ def generating_set(clues: Clues, inputs: list[int]) -> list[int]:
             heappush(queue, (missed, j))
         elif missed < 2 * OWN_SCATTER:
             found = others
-    rest = clues.others(found)
-    return found if len(rest) and clues.unexplained(found, rest).mean() < error / 10 else inputs
+    if len(common := np.setdiff1d(rest := clues.others(found), inputs)):
+        error = clues.unexplained(
+            inputs, common
+        ).mean()  # or a noisy output would pass for an input
+    gains = len(rest) and clues.unexplained(found, rest).mean() + 1e-12 < error / 10
+    return found if gains else inputs
 
-# %% ../../nbs/method/47_inputs.ipynb #a98508b7
+# %% ../../nbs/method/47_inputs.ipynb #c14
 MOST_ROWS, MOST_COLUMNS = 1000, 500
 
 

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['PLACE_AXES', 'POOL', 'LIFTED_ROWS', 'text_columns', 'Layout', 'may_log', 'Drift', 'Lifted']
 
-# %% ../../nbs/method/52_lifted.ipynb #bbca3230
+# %% ../../nbs/method/52_lifted.ipynb #c02
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from ..geometry.blocks import Block
+from ..columns.training import half_of
+from ..geometry.blocks import TUNING_ROWS, Block
 from ..geometry.lift import Surface
 from ..geometry.scales import Scale
 from ..mixture.encoded import Encoded
@@ -23,7 +24,7 @@ from .outputs import Cuts, LinearLaws
 from .residuals import Residuals
 from ..numerics.checks import Array
 
-# %% ../../nbs/method/52_lifted.ipynb #e1ee8489
+# %% ../../nbs/method/52_lifted.ipynb #c06
 def text_columns(table: Encoded) -> Array:
     "Which columns hold codes of categories, and vary."
     return np.isin(
@@ -54,7 +55,7 @@ def may_log(table: Encoded, columns: Array) -> Array:
     "Which of `columns` may be lifted in logarithms."
     return np.asarray((table.rules.may_log & ~table.rules.levels)[columns])
 
-# %% ../../nbs/method/52_lifted.ipynb #122131a8
+# %% ../../nbs/method/52_lifted.ipynb #c08
 @dataclass
 class Drift:
     "An error in the zero of the diffusion coordinates, as a function of the inputs."
@@ -78,7 +79,7 @@ class Drift:
         inputs, w = np.split(x, [len(self.scale.sign)], axis=1)
         return np.hstack([inputs, w + self.block.predict(self.scale.encode(inputs))])
 
-# %% ../../nbs/method/52_lifted.ipynb #1b4d87ec
+# %% ../../nbs/method/52_lifted.ipynb #c10
 PLACE_AXES, POOL = 3, 4000
 LIFTED_ROWS = 20_000  # more would hardly improve a fit with a thousand landmarks
 
@@ -282,6 +283,15 @@ class Lifted:
     def with_marginals(self, marginals: list[Marginal]) -> Self:
         "The same lift and residual, with other laws for coordinates that stand alone."
         return replace(self, coordinates=replace(self.coordinates, marginals=marginals))
+
+    def retuned(self, rng: np.random.Generator) -> Self:
+        "The law of all the runs, with the lift's settings chosen on a random half of them."
+        (table, order), layout = self.table.shuffled(len(self.x), rng), self.layout
+        x, y = self.x[order], table.runs[: len(order), layout.outputs]
+        n, logs = min(half_of(len(x)), TUNING_ROWS), may_log(table, layout.outputs)
+        surface = Surface.fit(layout.numbers(x), y, may_log=logs, n_tuning=n)
+        law = self.fit(table, layout, x, self.coordinates, surface, rng, self.device)
+        return replace(law, drift=self.drift)
 
     def refit(self, rng: np.random.Generator) -> Self:
         "The law that other runs might have given, with the same kernels."

@@ -35,7 +35,8 @@ class SeededEstimator(BaseEstimator):
     def _start_stream(self) -> np.random.Generator:
         "Restart the stream of samples, and return a separate one for fitting."
         check_device(self.device)
-        fitting, self._stream = as_generator(self.random_state).spawn(2)
+        fitting, stream = as_generator(self.random_state).spawn(2)
+        self._stream = None if self.random_state is None else stream
         return fitting
 
     def _generator(self, random_state: Seed) -> np.random.Generator:

@@ -11,7 +11,7 @@ from itertools import count, islice
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
 from ..numerics.checks import check_count, check_memory
 from ..numerics.compute import progress
@@ -53,7 +53,8 @@ def run_in_order(
     each: int = 1,  # tasks for each worker at a time
 ) -> Iterator[T]:
     "The result of each task, in order."
-    waiting, at_once = iter(tasks), each * max(effective_n_jobs(n_jobs), 1)
+    with parallel_config(prefer=prefer):
+        waiting, at_once = iter(tasks), each * max(effective_n_jobs(n_jobs), 1)
     with progress(total, label, verbose, "") as bar:
         while group := list(islice(waiting, at_once)):
             for result in Parallel(n_jobs=n_jobs, prefer=prefer)(delayed(task)() for task in group):

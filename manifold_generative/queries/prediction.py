@@ -16,12 +16,71 @@ from scipy.stats import mode
 
 from ..columns.schema import Table
 from ..model.model import Model
-from ..numerics.checks import check_memory
+from ..numerics.checks import Array, check_memory
 from ..numerics.compute import progress
 from .conditioning import draw_rows
-from .conditions import Conditions, check_support
+from .conditions import Conditions
+from .ranges import Reach
+from ..tables.cells import listing, notify
 
 # %% ../../nbs/method/64_prediction.ipynb #c03
+def _summaries(
+    model: Model,
+    c: Conditions,
+    n_draws: int,
+    levels: Array | None,  # `None` asks for means
+    rng: np.random.Generator,
+    verbose: bool,
+) -> Array:
+    "An array of levels, cases and columns."
+    width, text = len(c.low), list(c.schema.categories)
+    out = np.empty((1 if levels is None else len(levels), len(c.values), width))
+    if len(c.columns) < width:
+        check_memory(n_draws, width, "choose a smaller n_draws")
+        size = max(2**22 // (n_draws * width), 1)
+        with progress(len(c.values), "predicting", verbose, "case") as bar:
+            for cases in (slice(i, i + size) for i in range(0, len(c.values), size)):
+                rows = draw_rows(model, replace(c, values=c.values[cases]), n_draws, rng)
+                if levels is None:
+                    out[0, cases] = rows.mean(1)
+                else:
+                    ranks = np.minimum(levels * n_draws, n_draws - 1).astype(int)
+                    out[:, cases] = np.sort(rows, axis=1)[:, ranks].transpose(1, 0, 2)
+                if text:
+                    out[:, cases, text] = mode(rows[..., text], axis=1).mode
+                bar.update(len(rows))
+    out[..., model.table.rules.constant] = model.table.runs[0, model.table.rules.constant]
+    out[..., c.columns] = c.values
+    return out
+
+# %% ../../nbs/method/64_prediction.ipynb #c05
+def _answerable(model: Model, c: Conditions, index: Any) -> Array:
+    "The numbers of the cases that the runs support."
+    if len(c.columns) == len(c.low):
+        return np.arange(len(c.values))
+    reach = Reach(model.table, c, c)
+    if len(beyond := np.flatnonzero(reach.beyond)) == len(c.values):
+        raise ValueError(reach.reason(0))
+    if len(beyond):
+        names = index[beyond].tolist() if isinstance(index, pd.Index) else beyond.tolist()
+        notify(
+            f"left {len(beyond):,} of {len(c.values):,} cases blank ({listing(map(repr, names))}). "
+            f"In case {names[0]!r}, {reach.reason(beyond[0])}"
+        )
+    return np.flatnonzero(~reach.beyond)
+
+
+def _with_blanks(c: Conditions, answered: Array, values: Array) -> Table:
+    "A table with the rows `values` for the cases `answered`, and only what was given elsewhere."
+    table = c.schema.table(values)
+    if len(answered) == len(c.values):
+        return table
+    frame = pd.DataFrame(table).set_axis(answered).reindex(range(len(c.values)))
+    for j, column in zip(c.columns.tolist(), c.values.T, strict=True):
+        frame.isetitem(j, c.schema.cells(j, column))
+    return frame if c.schema.is_frame else frame.to_numpy()
+
+
 def summarise(
     model: Model,
     conditions: Conditions,
@@ -32,30 +91,14 @@ def summarise(
     verbose: bool = False,
 ) -> Table:
     "The means or the quantiles of every column, for each case."
-    c, schema, width = conditions, conditions.schema, model.table.runs.shape[1]
-    levels = np.atleast_1d(0.5 if quantiles is None else quantiles).astype(float)
+    c, levels = conditions, np.atleast_1d(0.5 if quantiles is None else quantiles).astype(float)
     if levels.ndim > 1 or not len(levels) or not ((levels >= 0) & (levels <= 1)).all():
         raise ValueError(f"quantiles must be numbers from 0 to 1, not {quantiles!r}")
-    out, text = np.empty((len(levels), len(c.values), width)), list(schema.categories)
-    if len(c.columns) < width:
-        check_support(c, model)
-        check_memory(n_draws, width, "choose a smaller n_draws")
-        size = max(2**22 // (n_draws * width), 1)
-        with progress(len(c.values), "predicting", verbose, "case") as bar:
-            for cases in (slice(i, i + size) for i in range(0, len(c.values), size)):
-                rows = draw_rows(model, replace(c, values=c.values[cases]), n_draws, rng)
-                if quantiles is None:
-                    out[0, cases] = rows.mean(1)
-                else:
-                    ranks = np.minimum(levels * n_draws, n_draws - 1).astype(int)
-                    out[:, cases] = np.sort(rows, axis=1)[:, ranks].transpose(1, 0, 2)
-                if text:
-                    out[:, cases, text] = mode(rows[..., text], axis=1).mode
-                bar.update(len(rows))
-    out[..., model.table.rules.constant] = model.table.runs[0, model.table.rules.constant]
-    out[..., c.columns] = c.values
-    tables = [schema.table(values) for values in out]
-    if not schema.is_frame:
+    answered = _answerable(model, c, index)
+    asked = replace(c, values=c.values[answered])
+    out = _summaries(model, asked, n_draws, None if quantiles is None else levels, rng, verbose)
+    tables = [_with_blanks(c, answered, values) for values in out]
+    if not c.schema.is_frame:
         return tables[0] if quantiles is None else np.array(tables)
     table = tables[0] if quantiles is None else pd.concat(tables, axis=1, keys=levels.tolist())
     return table.set_axis(index) if isinstance(index, pd.Index) else table
