@@ -3,6 +3,7 @@
 See nbs/reference/04_calibration.ipynb.
 """
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 from joblib import delayed
 from scipy.stats import binomtest
 
+from benchmarks import studies
 from benchmarks.batch import MEMORY, Record, run_cases
 from benchmarks.regressors import REGRESSORS, Forecast, regressor_forecast
 from benchmarks.scores import Split, crps_of_quantiles, n_splits
@@ -19,6 +21,7 @@ from benchmarks.simulators import borehole, cooling_fin, ishigami
 from manifold_generative import ManifoldGenerator
 from manifold_generative.datasets import make_oscillator
 from manifold_generative.numerics.checks import Array
+from manifold_generative.tables.cells import TableNotice
 from manifold_generative.tables.reading import read_table
 
 N_RUNS, N_CASES, N_TRUE = 300, 60, 2000
@@ -40,17 +43,9 @@ SIMULATED = {"borehole": borehole, "ishigami": ishigami, "cooling_fin": cooling_
 
 
 def accepted(model: ManifoldGenerator, cases: pd.DataFrame) -> Array:
-    """Which of `cases` the model does not refuse as lying outside its runs."""
-    try:
-        model.predict(cases, n_draws=1)
-    except ValueError as refusal:
-        if "outside" not in str(refusal):
-            raise
-        if len(cases) == 1:
-            return np.array([False])
-        half = len(cases) // 2
-        return np.r_[accepted(model, cases[:half]), accepted(model, cases[half:])]
-    return np.ones(len(cases), dtype=bool)
+    """Which of `cases` the model does not leave blank as lying outside its runs."""
+    with warnings.catch_warnings(action="ignore", category=TableNotice):
+        return np.asarray(model.predict(cases, n_draws=1).notna().all(axis=1))
 
 
 def forecast(model: ManifoldGenerator, cases: pd.DataFrame, outputs: pd.Index) -> Forecast:
@@ -154,6 +149,7 @@ def cases_of(data: Path | None, quick: bool) -> Iterator[tuple[str, Any]]:
     thresholds = true_thresholds(CHANCES, make_oscillator(10, 0))
     for seed in range(3 if quick else 50):
         yield "intervals", delayed(intervals)(seed, thresholds)
+    yield from studies.cases_of(data, quick)
 
 
 def run(data: Path | None, only: list[str] | None, quick: bool) -> None:

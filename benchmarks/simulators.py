@@ -55,13 +55,28 @@ def spring_chain(rng: np.random.Generator, n: int) -> np.ndarray:
     return np.c_[k, np.sqrt(np.linalg.eigvalsh(stiffness)[:, :6])]
 
 
-def borehole(rng: np.random.Generator, n: int) -> np.ndarray:
-    """Eight inputs, and the flow of water through a borehole between two aquifers."""
-    low = [0.05, 100, 63e3, 990, 63, 700, 1120, 9855]
-    x = rng.uniform(low, [0.15, 5e4, 116e3, 1110, 116, 820, 1680, 12045], (n, 8))
-    rw, r, tu, hu, tl, hl, length, kw = x.T
+BOREHOLE_BOX = [
+    [0.05, 100, 63e3, 990, 63, 700, 1120, 9855],
+    [0.15, 5e4, 116e3, 1110, 116, 820, 1680, 12045],
+]
+
+
+def borehole_of(x: np.ndarray) -> np.ndarray:
+    """The flow of water through a borehole between two aquifers, from eight inputs."""
+    rw, r, tu, hu, tl, hl, length, kw = x.T[..., None]
     resistance = np.log(r / rw) * (1 + tu / tl) + 2 * length * tu / (rw**2 * kw)
-    return np.column_stack([x, 2 * np.pi * tu * (hu - hl) / resistance])
+    return np.asarray(2 * np.pi * tu * (hu - hl) / resistance)
+
+
+def borehole(rng: np.random.Generator, n: int) -> np.ndarray:
+    """Eight uniform inputs, and the borehole's flow."""
+    return np.hstack([x := rng.uniform(BOREHOLE_BOX[0], BOREHOLE_BOX[1], (n, 8)), borehole_of(x)])
+
+
+def resonance_of(x: np.ndarray) -> np.ndarray:
+    """A driven oscillator's amplitude at 30 frequencies, from its own, its damping and the load."""
+    (natural, damping, load), driving = x.T[..., None], np.linspace(0.4, 1.7, 30)
+    return np.asarray(load / np.hypot(natural**2 - driving**2, 2 * damping * natural * driving))
 
 
 def ishigami_of(x: np.ndarray) -> np.ndarray:

@@ -52,7 +52,7 @@ TERMS = {
     "with other inputs: Sobol's first-order and total indices.",
 }
 
-# %% ../../nbs/internals/31_markup.ipynb #c07
+# %% ../../nbs/internals/31_markup.ipynb #c08
 STYLES = """
 .mg-report {box-sizing:border-box; max-width:62rem; margin:0 auto; padding:1rem; color:#1d2329;
   background:#fff; font:15px/1.5 system-ui,sans-serif; overflow-wrap:break-word; text-align:left;
@@ -64,7 +64,8 @@ STYLES = """
 .mg-report .mg-heading {margin:1.8rem 0 .3rem; font-size:1.2em; font-weight:650; break-after:avoid}
 .mg-report p, .mg-report ul {margin:.45rem 0}
 .mg-report ul {padding-left:1.3rem}
-.mg-report .mg-aside {color:#56606a; font-size:.88em; font-weight:400; break-after:avoid}
+.mg-report .mg-aside {color:#56606a; font-size:.88em; font-weight:400}
+.mg-report p.mg-aside {break-inside:avoid; break-after:avoid}
 .mg-report .mg-pass {--ink:#14663c; --wash:#e7f5ec}
 .mg-report .mg-caution {--ink:#7d5200; --wash:#fdf3d9}
 .mg-report .mg-fail {--ink:#a3201a; --wash:#fdeae8}
@@ -90,7 +91,7 @@ STYLES = """
 .mg-report .mg-small tr > * {padding:.2rem .5rem}
 @media print {
   .mg-report {font-size:12px; padding:0}
-  .mg-report .mg-panels {display:block}
+  .mg-report .mg-panels {display:block; orphans:1; widows:1}
   .mg-report figure {display:inline-block; vertical-align:top}
 }
 @media screen and (max-width:640px) {

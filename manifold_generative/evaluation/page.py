@@ -69,6 +69,8 @@ def _panel(
         plot(ax=ax)
         if (key := ax.get_legend()) is not None and not legend:
             key.remove()
+        elif key is not None and len(key.get_texts()) > 3:  # it takes two lines
+            ax.set_position((left, 0.19, 0.96 - left, 0.62))
         if ax.xaxis.majorTicks[0].label1.get_rotation():
             ax.set_position((0.19, 0.37, 0.77, 0.52))
         figure.savefig(image, format="svg", dpi=150, metadata=_NO_METADATA)
@@ -124,7 +126,7 @@ def _model_panels(model: ModelView) -> list[Panel]:
     return panels
 
 # %% ../../nbs/internals/15_page.ipynb #c08
-_ERRORS, _SCATTERS = 12, 3
+_ERRORS, _SCATTERS = 20, 3
 
 
 def _accuracy(relation: Relation) -> dict[str, Any]:
@@ -149,7 +151,12 @@ def _answer(question: str, answer: Any) -> dict[str, Any]:
     if not (isinstance(answer, pd.DataFrame) and "total_high" in answer):
         return {"question": question, "lines": str(answer).splitlines(), "rows": [], "panels": []}
     plot = partial(plot_sensitivity, answer)
-    panel = _panel(plot, "Each input's share of the variance, with its interval.", True, left=0.3)
+    panel = _panel(
+        plot,
+        "Each input's share of the variance, with its interval.",
+        True,
+        left=0.3 if answer.index.nlevels == 1 else 0.19,
+    )
     rows = spelt_indices(answer).itertuples() if answer.index.nlevels == 1 else []
     return {"question": question, "lines": [], "rows": list(rows), "panels": [panel]}
 

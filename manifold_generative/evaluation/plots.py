@@ -159,6 +159,7 @@ def plot_predicted(
 
 # %% ../../nbs/internals/13_plots.ipynb #c17
 _MOST_BARS, _MOST_LINES = 15, 6
+_ABOVE: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderpad": 0}
 
 
 def _sensitivity_bars(indices: pd.DataFrame, ax: Axes | None) -> Axes:
@@ -174,7 +175,7 @@ def _sensitivity_bars(indices: pd.DataFrame, ax: Axes | None) -> Axes:
         )
     ax.set_yticks(places, [_text(name, 22) for name in shown.index], **_LITERAL)
     ax.set_ylim(len(shown) - 0.4, -0.6)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderpad=0)
+    ax.legend(ncols=2, **_ABOVE)
     return ax
 
 
@@ -197,7 +198,9 @@ def plot_sensitivity(
         grid = np.arange(len(own)) if x is None else np.asarray(x)
         ax.fill_between(grid, own["total_low"], own["total_high"], color=colour, alpha=0.2, lw=0)
         lines += ax.plot(grid, own["total"], color=colour)
-    for text in ax.legend(lines, [_text(name, 22) for name in largest]).get_texts():
+    for text in ax.legend(
+        lines, [_text(name, 16) for name in largest], ncols=3, **_ABOVE
+    ).get_texts():
         text.update(_LITERAL)
     return ax
 
@@ -218,7 +221,7 @@ def plot_latent(
         ax.plot(
             *phi[:, :2].T, "o", ms=size, mew=0, color=colour, alpha=0.6, label=name, zorder=layer
         )[0].set_rasterized(True)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, markerscale=2, borderpad=0)
+    ax.legend(ncols=2, markerscale=2, **_ABOVE)
     return ax
 
 # %% ../../nbs/internals/13_plots.ipynb #c21
@@ -238,5 +241,5 @@ def plot_selection(
             ax.bar(np.flatnonzero(which) + 1, heights[which], color=colour, label=name)
     ax.set_xlim(0.3, len(heights) + 0.7)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderpad=0)
+    ax.legend(ncols=2, **_ABOVE)
     return ax

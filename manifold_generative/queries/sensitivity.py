@@ -84,10 +84,10 @@ class Pair:
         (a, b), (*recorded, hidden) = self.x, factors_of(self.law)
 
         def exchanged(members: list[int]) -> Array:
-            return np.where(np.isin(np.arange(a.shape[1]), members), b, a)
+            return np.asarray(np.where(np.isin(np.arange(a.shape[1]), members), b, a))
 
         sets = [(a, 0), (b, 1), *((exchanged(m), 0) for m in recorded), (exchanged(hidden), 1)]
-        return np.array([f(self.rows(x, self.standard[side])).T for x, side in sets])
+        return np.stack([f(self.rows(x, self.standard[side])).T for x, side in sets])
 
 
 def indices(values: Array) -> Array:
