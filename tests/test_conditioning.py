@@ -248,7 +248,7 @@ def test_predictions_for_an_array():
 
 
 def test_a_bad_case_or_quantile_is_named(gaussian):
-    with pytest.raises(ValueError, match=r"row 1 .*supported range"):
-        gaussian.predict({"x": [0.0, 40.0]})
+    with pytest.raises(ValueError, match="'x' = 40 is outside the supported range"):
+        gaussian.predict({"x": [40.0, 50.0]})
     with pytest.raises(ValueError, match="quantiles"):
         gaussian.predict_quantiles({"x": 0.0}, [5, 95])

@@ -119,11 +119,12 @@ def test_repeating_the_runs_adds_no_certainty(runs):
 
 
 def test_the_chance_of_failure_at_a_temperature():
-    model = ManifoldGenerator(random_state=0).fit(make_oscillator(N, random_state=0))
-    truth = (make_oscillator(100_000, 1, temperature=200).peak > 15).mean()
-    estimate = model.estimate(lambda rows: rows.peak > 15, {"temperature": 200}, **SMALL)
-    assert covers(estimate, truth)
-    assert width(estimate) < 0.25
+    truth, estimates = (make_oscillator(100_000, 1, temperature=200).peak > 15).mean(), []
+    for seed in range(3):  # one 90% interval in ten should miss
+        model = ManifoldGenerator(random_state=0).fit(make_oscillator(N, random_state=seed))
+        estimates.append(model.estimate(lambda rows: rows.peak > 15, {"temperature": 200}, **SMALL))
+    assert sum(covers(estimate, truth) for estimate in estimates) >= 2
+    assert max(map(width, estimates)) < 0.1
 
 
 def test_workers_do_not_change_the_estimate(model):
