@@ -107,7 +107,7 @@ MIXTURE = {
     ),
 }
 COLUMNS = {
-    "levels": Ablation("columns.rules._has_levels", _gives(False), m.off_the_levels),
+    "levels": Ablation("columns.rules.has_levels", _gives(False), m.off_the_levels),
     "edges": Ablation("columns.rules.evenness", lambda top: 0 * top[0], m.past_the_edges),
     "strays": Ablation("columns.training.find_strays", lambda x: 0 * x[:, 0] > 0, m.beside_a_stray),
 }

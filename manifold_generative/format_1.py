@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_format_1']
 
-# %% ../nbs/internals/41_format_1.ipynb #98ce8b2d
+# %% ../nbs/internals/41_format_1.ipynb #c02
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from .columns.schema import Schema
 from .columns.training import Training
 from .tables.model_file import Archive
 
-# %% ../nbs/internals/41_format_1.ipynb #4f731b6b
+# %% ../nbs/internals/41_format_1.ipynb #c03
 def read_format_1(archive: Archive) -> tuple[dict[str, Any], Schema, Training]:
     "The generator's settings, its columns and its runs."
     name, settings, fitted = archive.model["instance"]
@@ -30,7 +30,14 @@ def read_format_1(archive: Archive) -> tuple[dict[str, Any], Schema, Training]:
     )
     rules = archive.arguments(law["rules"]["instance"][1])
     stops = find_stops(runs, np.array([rules["low"], rules["high"]]), schema)
-    training = Training(runs, counts, strays, stray_counts, Rules(**rules, stops=stops))
+    training = Training(
+        runs,
+        counts,
+        strays,
+        stray_counts,
+        Rules(**rules, stops=stops, steps=np.zeros(runs.shape[1])),
+        runs[:, :0],
+    )
     _check(schema, training)
     return settings, schema, training
 
@@ -38,7 +45,9 @@ def read_format_1(archive: Archive) -> tuple[dict[str, Any], Schema, Training]:
 def _check(schema: Schema, training: Training) -> None:
     "Raise unless the parts agree, since format 1 has no checksum of the whole."
     rules: Rules = training.rules
-    per_column = [value for name, value in vars(rules).items() if name not in ("rising", "stops")]
+    per_column = [
+        value for name, value in vars(rules).items() if name not in ("rising", "stops", "steps")
+    ]
     widths = {len(schema.labels), len(schema.dtypes), *map(len, per_column)}
     for rows, counts in (
         (training.runs, training.counts),

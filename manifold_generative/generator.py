@@ -17,13 +17,15 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from .columns.rules import Rule
 from .columns.schema import Schema, Table
-from .columns.training import Training
+from .columns.training import Training, distinct_runs
 from .format_1 import read_format_1
 from .geometry.diffusion_maps import DiffusionMaps
 from .geometry.lift import LatentHarmonics
 from .model.model import Model
 from .model.notes import describe
+from .model.record import Record
 from .model.routes import Wishes
+from .model.untidy import describe_rules, find_record, share_bounds
 from manifold_generative.numerics.checks import (
     Array,
     Seed,
@@ -31,6 +33,7 @@ from manifold_generative.numerics.checks import (
     check_choice,
     check_count,
     check_function,
+    check_mapping,
     check_memory,
     new_seed,
 )
@@ -105,13 +108,20 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         if self.where is not None:
             check_function(self.where, "where")
         schema, values = Schema.of(X)
-        training = Training.of(values, schema, self.rules, self.bounds, self.rising, rng)
-        return self._fit(schema, training, rng)
+        (runs, counts), named = distinct_runs(values, rng), check_mapping(self.rules, "rules")
+        record, runs, unknown = find_record(
+            runs, counts, schema, find_columns(named, schema.labels), self._inputs(schema), rng
+        )
+        training = Training.of(runs, counts, schema, unknown, self.rules, self.bounds, self.rising)
+        share_bounds(record, training)
+        return self._fit(schema, training, record, rng)
 
-    def _fit(self, schema: Schema, training: Training, rng: np.random.Generator) -> Self:
+    def _fit(
+        self, schema: Schema, training: Training, record: Record, rng: np.random.Generator
+    ) -> Self:
         named = not isinstance(self.sampler, str) or self.sampler != "auto"
         wishes = Wishes(
-            self._find_inputs(schema, training),
+            self._varying_inputs(schema, training),
             partial(clone, self._new_sampler(new_seed(rng)), safe=False),
             named or self.support == "neighbors",
             self.residuals,
@@ -119,7 +129,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
             self.device,
         )
         with progress(1, "fitting", self.verbose, "model"):
-            model = Model.fit(training, list(schema.categories), wishes, rng)
+            model = Model.fit(training, record, list(schema.categories), wishes, rng)
         for name in ("rules_", "accuracy_", "sampler_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         self.schema_, self.model_, self.n_features_in_ = schema, model, len(schema.labels)
@@ -240,12 +250,16 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     def transform(self, X: Table) -> Array:
         "The diffusion coordinates of any rows."
         check_is_fitted(self)
-        return self.diffusion_maps_.transform(self.model_.table.project(self.schema_.match(X)))
+        table = self.model_.table
+        rows = self.model_.record.read(self.schema_.match(X), np.median(table.runs[:999], axis=0))
+        return self.diffusion_maps_.transform(table.project(rows))
 
     def inverse_transform(self, X: Array) -> Table:
         "The lift of diffusion coordinates: the mean row at each, with no residual."
         check_is_fitted(self)
-        return self.schema_.table(self.model_.embedding.rows_at(check_array(X)))
+        return self.schema_.table(
+            self.model_.recorded(self.model_.embedding.rows_at(check_array(X)))
+        )
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         "The names of the diffusion coordinates, such as `phi1` and `phi5`."
@@ -271,7 +285,8 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         settings, schema, training = read_format_1(archive)
         model = cls(**settings)
         # The same file must give the same model each time, even if it has no seed.
-        return model._fit(schema, training, np.random.default_rng(model.random_state or 0))
+        rng = np.random.default_rng(model.random_state or 0)
+        return model._fit(schema, training, Record.plain(len(schema.labels)), rng)
 
     @property
     def columns_(self) -> list[Hashable]:
@@ -280,7 +295,8 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     @cached_property
     def rules_(self) -> dict[Hashable, Rule]:
         check_is_fitted(self)
-        return self.model_.table.rules.describe(self.schema_, self.model_.table.runs)
+        table, schema = self.model_.table, self.schema_
+        return describe_rules(self.model_.record, table.rules.describe(schema, table.runs), schema)
 
     @property
     def inputs_(self) -> list[Hashable]:
@@ -314,15 +330,25 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
 
     @property
     def notes_(self) -> list[str]:
-        return describe(self.model_, self.schema_.labels)
+        return describe(self.model_, self.schema_)
 
-    def _find_inputs(self, schema: Schema, training: Training) -> list[int] | None:
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _inputs(self, schema: Schema) -> list[int] | None:
         if isinstance(self.inputs, str) and self.inputs == "auto":
             return None
         if isinstance(self.inputs, str) or not np.iterable(self.inputs):
             raise ValueError(f"inputs must be 'auto' or a list of columns, not {self.inputs!r}")
         if (inputs := sorted(set(find_columns(self.inputs, schema.labels)))) and not self.residuals:
             raise ValueError("the paper's plain lift, residuals=False, takes no inputs")
+        return inputs
+
+    def _varying_inputs(self, schema: Schema, training: Training) -> list[int] | None:
+        if (inputs := self._inputs(schema)) is None:
+            return None
         varying = set(np.flatnonzero(~training.rules.constant).tolist())
         if varying <= set(inputs):
             raise ValueError("inputs names every column that varies, which leaves none to lift")

@@ -28,10 +28,15 @@ from .mixture.rim import Rim
 from .mixture.tuning import Trial
 from .model.coordinates import Coordinates, Kernels, Learned
 from .model.embedding import Embedding, Guided, PlainLift
+from .model.invariants import Angle, Flag, Ordering, Orderings, Totals
+from .model.jumps import Jump
 from .model.lifted import Drift, Layout, Lifted
 from .model.marginals import Marginal
 from .model.model import Model
+from .model.odds import Odds
 from .model.outputs import Cuts, LinearLaws
+from .model.record import Record
+from .model.regimes import Fork, Regimes
 from .model.residuals import Residuals
 from .numerics.estimators import Sampler
 from .numerics.networks import Network
@@ -57,6 +62,7 @@ def saved_classes(generator: type) -> dict[str, type]:
     lift = [LatentHarmonics, Surface, Block, Kernel, Trend, Scale, NormalScores]
     coordinates = [Coordinates, Marginal, Kernels, Learned, Support, Embedding, DiffusionMaps]
     lifted = [Model, Lifted, Layout, Drift, Residuals, Cuts, LinearLaws, PlainLift]
+    record = [Record, Regimes, Fork, Odds, Jump, Orderings, Ordering, Totals, Flag, Angle]
     mixture = [Mixture, Patches, Edges, Rim, Trial, Guided, Observation]
     samplers = [
         MonteCarloScoreSampler,
@@ -69,5 +75,5 @@ def saved_classes(generator: type) -> dict[str, type]:
     ]
     return {
         cls.__name__: cls
-        for cls in [generator, *table, *lift, *coordinates, *lifted, *mixture, *samplers]
+        for cls in [generator, *table, *lift, *coordinates, *lifted, *record, *mixture, *samplers]
     }

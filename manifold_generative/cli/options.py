@@ -144,7 +144,10 @@ def distribution(text: str) -> Any:
 
 def categories_in(runs: Any) -> set[int]:
     "The positions of the columns that do not hold numbers."
-    return {j for j, dtype in enumerate(runs.dtypes) if dtype.kind not in "fiu"}
+    from manifold_generative.tables.cells import words_among_numbers
+
+    others = (j for j, dtype in enumerate(runs.dtypes) if dtype.kind not in "fiu")
+    return {j for j in others if not words_among_numbers(runs.iloc[:, j])}
 
 
 def column_span(option: str, span: str, labels: list[Hashable]) -> list[Hashable]:

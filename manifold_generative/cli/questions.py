@@ -75,7 +75,7 @@ class Source:
             )
         model = ManifoldGenerator.load(args.runs, args.device).set_params(verbose=not args.quiet)
         vars(self)["model"] = model
-        return pd.DataFrame(model.schema_.table(model.model_.table.all_rows()))
+        return pd.DataFrame(model.schema_.table(model.model_.all_runs()))
 
     @cached_property
     def model(self) -> Any:
@@ -96,11 +96,16 @@ class Source:
             if j in self.categories:
                 level = schema.categories[j][int(schema.codes(j, [text])[0])]
                 return lambda cells: cells == level, f"{name} = {level}"
+            if text in schema.words or text.lower() == "blank":
+                test = pd.isna if text not in schema.words else lambda cells: cells == text
+                return test, f"{name} is {text}"
             low, high = parse_interval(text if ":" in text else f"{text}:{text}")
             if low == high and (low is None or (column == low).sum() < 2):
                 raise ValueError(f"give an interval, such as {name}={text.strip(':') or 15}:")
             ends = -math.inf if low is None else low, math.inf if high is None else high
-            return lambda cells: cells.between(*ends), _between(name, *ends)
+            return lambda cells: pd.to_numeric(cells, errors="coerce").between(*ends), _between(
+                name, *ends
+            )
 
         parts = [
             by_column("--event", [item], self.labels, read).popitem() for item in self.args.event
@@ -156,7 +161,10 @@ def _estimate(args: Namespace) -> None:
         statistic, words = source.event()
     else:
         [j] = Schema.of(source.runs)[0].find_numeric([args.mean])
-        statistic, words = lambda rows: pd.DataFrame(rows).iloc[:, j], args.mean
+        statistic, words = (
+            lambda rows: pd.to_numeric(pd.DataFrame(rows).iloc[:, j], errors="coerce"),
+            args.mean,
+        )
     question = source.question(f"{'Chance that' if args.event else 'Mean of'} {words}")
     answer = source.model.estimate(
         statistic, **source.conditions, level=args.level, random_state=args.seed

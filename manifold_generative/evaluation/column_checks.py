@@ -172,6 +172,23 @@ def _categories(main: Comparison) -> Iterator[Check]:
         form=".1%",
     )
 
+
+def _markers(main: Comparison) -> Iterator[Check]:
+    if not any(cells.any() for cells in main.marks.values()):
+        return
+    (real, n), (made, m) = ((main.marks[t].mean(0), len(main.marks[t])) for t in ("train", "rows"))
+    pooled, j = (n * real + m * made) / (n + m), int(np.abs(made - real).argmax())
+    noise = np.sqrt(pooled[j] * (1 - pooled[j]) * (1 / n + 1 / m) * main.repeats)
+    yield Check(
+        "Failed runs",
+        "largest error in the share of a column's cells that are blank or hold a marker",
+        f"“{main.label(j)}” is blank or failed in {made[j]:.0%} of the rows, "
+        f"and in {real[j]:.0%} of the runs",
+        abs(made - real)[j],
+        form=".1%",
+        **limits(high=(noise * DEVIATIONS, [0.02, 0.15])),
+    )
+
 # %% ../../nbs/internals/11_column_checks.ipynb #c08
 def column_checks(
     main: Comparison,  # the rows to judge and their training rows
@@ -180,4 +197,10 @@ def column_checks(
 ) -> list[Check]:
     "The checks of single columns and of pairs."
     moments = _moment_checks(main, trial, rng)
-    return [_marginals(main, trial), *moments, _nature(main, trial), *_categories(main)]
+    return [
+        _marginals(main, trial),
+        *moments,
+        _nature(main, trial),
+        *_categories(main),
+        *_markers(main),
+    ]

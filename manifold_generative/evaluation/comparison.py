@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .tidying import tidied
 from ..numerics.checks import Array
 from ..numerics.neighbors import distinct_rows
 from ..tables.cells import check_cells, listing
@@ -88,14 +89,6 @@ def evenly_spaced(items: Array, count: int) -> Array:
     return np.asarray(items[places])
 
 
-def _numbers(table: pd.DataFrame, name: str, columns: Array) -> Array:
-    part = table.iloc[:, columns]
-    for j in np.flatnonzero(~numeric_columns(part)):
-        if pd.to_numeric(part.iloc[:, j].astype(object), errors="coerce").isna().any():
-            raise ValueError(f"column {part.columns[j]!r} holds numbers in train but not in {name}")
-    return np.asarray(part.to_numpy(float))
-
-
 def level_names(column: pd.Series) -> Array:
     "The cells of `column` as text, spelling 1, 1.0 and True alike where they are numbers."
     if column.dtype.kind in "biuf" or column.dtype == "category":
@@ -122,8 +115,9 @@ def _counters(real: Array) -> Array:
 def _level_counts(train: pd.Series, rows: pd.Series) -> pd.DataFrame:
     "How often each of the runs' levels occurs in both columns. A number counts as the nearest."
     real, made = (column.value_counts(sort=False) for column in (train, rows))
-    real = real[real > 0].sort_index()
-    if train.dtype.kind in "iuf":
+    real = real[real > 0]
+    if train.dtype.kind in "iuf" and rows.dtype.kind in "iuf":
+        real = real.sort_index()
         places = real.index.astype(float).get_indexer(made.index.astype(float), method="nearest")
     else:
         known, found = (level_names(counts.index.to_series()) for counts in (real, made))
@@ -145,6 +139,8 @@ class Comparison:
     n_varying: int  # columns that the arrays would have with none left out
     broken: dict[str, Array]  # for each column of the tables, the share of rows against its nature
     discrete: bool  # whether every column has few or whole values, so that real rows may coincide
+    as_given: dict[str, pd.DataFrame]  # the subsamples before any cell was filled in
+    marks: dict[str, Array]  # their cells that held a marker; empty if none did
     counters: Array  # the positions of the columns that only number the runs
     levels: dict[int, pd.DataFrame]  # by position, the counts of a column's levels in whole tables
 
@@ -195,8 +191,9 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
         name: table.iloc[rng.permutation(len(table))[: None if name == "train" else size]]
         for name, table in whole_tables.items()
     }
+    as_given, (tables, marks) = tables, tidied(tables, rng)
     numeric = np.flatnonzero(numeric_columns(tables["train"]))
-    numbers = {name: _numbers(table, name, numeric) for name, table in tables.items()}
+    numbers = {name: table.iloc[:, numeric].to_numpy(float) for name, table in tables.items()}
     real = numbers["train"]
 
     constant, whole = np.ptp(real, axis=0) == 0, (real == np.rint(real)).all(axis=0)
@@ -235,6 +232,12 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
 
     levelled = (np.diff(np.sort(real[:size, kept], axis=0), axis=0) > 0).sum(axis=0) < 12
     stepped = [*numeric[kept[levelled]], *np.setdiff1d(np.arange(width), numeric)]
+    stepped = [
+        j
+        for j in stepped
+        if as_given["train"].dtypes.iloc[j].kind not in "Mm"
+        and not (marks and marks["train"][:, j].any())
+    ]
     both = whole_tables["train"], whole_tables["rows"]
     return Comparison(
         sizes={name: len(table) for name, table in whole_tables.items()},
@@ -249,6 +252,8 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
         n_varying=encoded["train"].shape[1] + len(others),
         broken=broken,
         discrete=bool((levelled | whole[kept]).all()),
+        as_given={name: table.iloc[:size] for name, table in as_given.items()},
+        marks={name: cells[:size] for name, cells in marks.items()},
         counters=numeric[counters],
         levels={j: _level_counts(*(table.iloc[:, j] for table in both)) for j in stepped},
     )

@@ -19,6 +19,7 @@ _REMEDIES = {
     "Spread, worst column": _RULES,
     "Nature of columns": _RULES,
     "Lost categories": "Draw no conclusion about the categories that no row has.",
+    "Failed runs": "Do not take the chance of a failed run from these rows.",
     "Correlations": _INPUTS,
     "Dependence, worst pair": _INPUTS,
     "Copies": "Do not count or share these rows as new ones: they repeat the runs.",

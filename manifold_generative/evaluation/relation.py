@@ -37,6 +37,8 @@ def _coded(main: Comparison, columns: Array, text: Array) -> dict[str, Array]:
         for i in np.flatnonzero(text):
             known = pd.Index(np.unique(level_names(main.tables["train"].iloc[:, columns[i]])))
             values[:, i] = known.get_indexer(level_names(table.iloc[:, columns[i]]))
+        if main.marks and (whole := ~main.marks[name].any(1)).sum() >= FEWEST_RUNS:
+            coded[name] = values[whole]
     return coded
 
 

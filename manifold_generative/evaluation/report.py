@@ -111,7 +111,7 @@ def _view(model: Any, comparison: Comparison, train: Any) -> ModelView:
     for label, rule in model.rules_.items():
         if str(rule):
             rules.setdefault(str(rule), []).append(str(label))
-    made, real = (_like(comparison.tables[name].iloc[:1000], train) for name in ("rows", "train"))
+    made, real = (_like(comparison.as_given[name].iloc[:1000], train) for name in ("rows", "train"))
     return ModelView(
         summary="Both tables are shown in the diffusion coordinates of the runs.",
         rows=np.asarray(model.transform(made)),

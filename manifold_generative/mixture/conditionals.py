@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EXACTNESS', 'WIDENING', 'FREEDOM', 'Proposal', 'Conditioner', 'narrow_columns', 'make_proposal']
 
-# %% ../../nbs/method/36_conditionals.ipynb #5a5db90d
+# %% ../../nbs/method/36_conditionals.ipynb #c02
 from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
@@ -20,7 +20,7 @@ from .observations import FeatureObserver
 from ..numerics.checks import Array
 from ..numerics.compute import map_blocks
 
-# %% ../../nbs/method/36_conditionals.ipynb #aeef06fd
+# %% ../../nbs/method/36_conditionals.ipynb #c04
 EXACTNESS, WIDENING, FREEDOM = 1e-4, 1.5, 32
 
 
@@ -121,13 +121,15 @@ def _values_within(
         return np.asarray(most + np.log(np.exp(joint - most[:, None]).sum(1)))
 
     density = np.concat(map_blocks(log_density, count, 256))
-    # The patches' density is that of the logarithm, for a column that is modelled so.
+    # The patches' density is that of the feature, and not of the column.
     features = conditioner.table.features
     for i in features.of(conditioner.columns[len(known) :]):
-        if features.log[i]:
-            density -= np.log(
-                trial[:, conditioner.columns == features.column[i]][:, 0] + features.unit[i]
-            )
+        x, (middle, width) = (
+            trial[:, conditioner.columns == features.column[i]][:, 0],
+            features.core[:, i],
+        )
+        if features.log[i] or width:
+            density -= np.log(np.hypot(x - middle, width) if width else x + features.unit[i])
     # Systematic resampling repeats as few of the trial values as it can.
     points = rng.permutation((np.arange(n) + rng.random()) / n)
     values: Array = trial[np.searchsorted(softmax(density).cumsum(), points).clip(max=count - 1)]
@@ -135,7 +137,7 @@ def _values_within(
     values[:, len(known) :] = np.clip(values[:, len(known) :] + nudge, low, high)
     return values
 
-# %% ../../nbs/method/36_conditionals.ipynb #7be293a2
+# %% ../../nbs/method/36_conditionals.ipynb #c08
 def _by_likelihood(table: Encoded, c: Evidence) -> Array:
     logged = np.isin(c.columns, table.features.column[table.features.log])
     crooked = (table.rules.levels | table.rules.zeros)[c.columns] | (

@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..columns.encoding import Axes, Features, choose_features
-from ..columns.training import Training
+from ..columns.training import DOUBTFUL, MARKED, MIN_ROWS, Training
 from .levels import group_levels
 from .tuning import choose_scale
 from ..numerics.checks import Array, new_seed
@@ -44,7 +44,7 @@ class Encoded(Training):
         axes = Axes.of(encoded, choose_scale(encoded, ~rules.levels[features.column], rng))
         groups = group_levels(runs, np.flatnonzero(rules.levels), rng)
         strays = training.strays, training.stray_counts
-        table = cls(runs, training.counts, *strays, rules, features, axes, groups)
+        table = cls(runs, training.counts, *strays, rules, training.unknown, features, axes, groups)
         vars(table).update(encoded=encoded)  # spares working it out again
         return table
 
@@ -55,7 +55,22 @@ class Encoded(Training):
 
     def head(self, n: int) -> Self:
         "The first `n` runs, which are a random sample."
-        return replace(self, runs=self.runs[:n], counts=self.counts[:n])
+        return self._taken(slice(n))
+
+    def _taken(self, which: Array | slice) -> Self:
+        return replace(
+            self, runs=self.runs[which], counts=self.counts[which], unknown=self.unknown[which]
+        )
+
+    def known_first(self, outputs: Array) -> tuple[Self, int]:
+        "A copy that starts with the runs from which `outputs` can be learned, and their number."
+        if not self.unknown.size:
+            return self, len(self.runs)
+        failed = (self.unknown[:, outputs] == MARKED).all(1)
+        for poor in (failed | (self.unknown == DOUBTFUL).any(1), failed):
+            if (~poor).sum() >= max((~failed).sum() / 4, 2 * MIN_ROWS):
+                return self._taken(np.argsort(poor, kind="stable")), int((~poor).sum())
+        return self, len(self.runs)
 
     def reweighted(self, rng: np.random.Generator) -> Self:
         "A copy with a random exponential weight on each run: one draw of the Bayesian bootstrap."
@@ -71,7 +86,7 @@ class Encoded(Training):
     def shuffled(self, n: int, rng: np.random.Generator) -> tuple[Self, Array]:
         "A copy with its first `n` runs in a new order, and that order."
         order = np.r_[rng.permutation(n), n : len(self.runs)]
-        return replace(self, runs=self.runs[order], counts=self.counts[order]), order[:n]
+        return self._taken(order), order[:n]
 
     def released(self, columns: Array) -> Self:
         "A copy without the inferred edges of `columns`."

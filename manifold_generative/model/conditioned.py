@@ -176,7 +176,8 @@ class Conditioned:
         if d == len(law.coordinates.marginals):
             return points[case], *law.at_points(points, case, rng), failed
         s = law.coordinates.draw_given(self.held, values[case], rng)
-        x = self._coordinates(s, values[case], self.held, self.is_held)
+        x = law.values(s)
+        x[:, self.held] = values[case][:, self.is_held]
         if law.drift and d == len(law.layout.inputs):
             x[:, d:] = rng.normal(
                 x[:, d:], law.drift.spread(law.layout.numbers(points))[case, None]

@@ -6,12 +6,13 @@
 __all__ = ['PLACE_AXES', 'POOL', 'LIFTED_ROWS', 'text_columns', 'Layout', 'may_log', 'Drift', 'Lifted']
 
 # %% ../../nbs/method/52_lifted.ipynb #c02
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from ..columns.rules import on_steps
 from ..columns.training import half_of
 from ..geometry.blocks import TUNING_ROWS, Block
 from ..geometry.lift import Surface
@@ -19,6 +20,7 @@ from ..geometry.scales import Scale
 from ..mixture.encoded import Encoded
 from .coordinates import Coordinates
 from .inputs import as_numbers, categories_of
+from .jumps import Jump
 from .marginals import Marginal
 from .outputs import Cuts, LinearLaws
 from .residuals import Residuals
@@ -39,6 +41,7 @@ class Layout:
     inputs: list[int]
     outputs: Array
     categories: dict[int, Array]  # the codes that occur, by place among the inputs
+    jumps: list[Jump] = field(default_factory=list)
 
     @classmethod
     def of(cls, table: Encoded, inputs: list[int]) -> Self:
@@ -48,7 +51,17 @@ class Layout:
 
     def numbers(self, x: Array) -> Array:
         "The coordinates `x` as the lift takes them."
-        return as_numbers(x, self.categories)
+        if not self.jumps:
+            return as_numbers(x, self.categories)
+        plain = np.delete(x, self.chances, axis=1)
+        return np.column_stack(
+            [*(jump.side(x) for jump in self.jumps), as_numbers(plain, self.categories)]
+        )
+
+    @property
+    def chances(self) -> list[int]:
+        "The coordinates that do no more than choose the side of a jump."
+        return [jump.chance for jump in self.jumps if jump.chance is not None]
 
 
 def may_log(table: Encoded, columns: Array) -> Array:
@@ -143,6 +156,12 @@ class Lifted:
                 )
         return law
 
+    def values(self, scores: Array) -> Array:
+        "The coordinates that have these `scores`, with each input at its column's resolution."
+        x, inputs = self.coordinates.values(scores), self.layout.inputs
+        x[:, : len(inputs)] = on_steps(x[:, : len(inputs)], self.table.rules.steps[inputs])
+        return x
+
     def lift(self, x: Array, which: Array | slice = slice(None)) -> Array:
         "The outputs `which` at the coordinates `x`, on the lift's scale."
         x = self.layout.numbers(x)
@@ -191,7 +210,7 @@ class Lifted:
     @cached_property
     def _rounding(self) -> Array:
         "The error of arithmetic, in each column whose law the lift has found exactly."
-        t = self.surface.outputs.encode(self.table.runs[:300, self.layout.outputs])
+        t = self.surface.outputs.encode(self.table.runs[: len(self.x[:300]), self.layout.outputs])
         left_out = np.square(self.surface.errors[:300] @ self.surface.basis).mean(0)
         return np.asarray(
             np.sqrt(np.square(t - self.lift(self.x[:300])).mean(0)) * (left_out < 1e-20)
@@ -206,7 +225,9 @@ class Lifted:
     @property
     def explained_variance(self) -> float:
         "The mean share of an output's variance that the lift explains in runs that it did not see."
-        missed = np.square(self.misses).mean(0) / self.table.runs[:, self.layout.outputs].var(0)
+        missed = np.square(self.misses).mean(0) / self.table.runs[
+            : len(self.x), self.layout.outputs
+        ].var(0)
         return max(1 - float(missed.mean()), 0)
 
     def left_out(self, residuals: Array) -> Array:
@@ -275,7 +296,7 @@ class Lifted:
         scores = self.coordinates.draw(n, rng)
 
         def block(rows: slice, rng: np.random.Generator) -> Array:
-            t = self.lift(x := self.coordinates.values(scores[rows]))
+            t = self.lift(x := self.values(scores[rows]))
             return self.rows(x, t + self.residual(x, t, rng) @ self.surface.basis)
 
         return self.table.with_strays(self.table.in_blocks(block, n, rng), rng)
@@ -295,8 +316,10 @@ class Lifted:
 
     def refit(self, rng: np.random.Generator) -> Self:
         "The law that other runs might have given, with the same kernels."
+        jumps = [replace(jump, odds=jump.odds.refit(rng)) for jump in self.layout.jumps]
         return replace(
             self,
+            layout=replace(self.layout, jumps=jumps),
             table=self.table.reweighted(rng),
             coordinates=self.coordinates.refit(len(self.table.runs), rng),
             surface=self.surface.perturbed(rng),

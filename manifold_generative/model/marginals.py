@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GRID', 'UNIFORM', 'NORMAL', 'GUMBEL', 'LEFT_GUMBEL', 'RARER', 'BETAS', 'Marginal', 'step_marginal', 'level_marginal',
            'fit_shape', 'straightest', 'fit_families', 'legendre_terms', 'misfit', 'own_shape', 'spread_ties',
-           'fit_marginal']
+           'unclipped', 'fit_marginal']
 
 # %% ../../nbs/method/45_marginals.ipynb #c02
 from dataclasses import dataclass, replace
@@ -35,6 +35,7 @@ class Marginal:
     levels: bool = False  # so has every value
     free: bool = False  # the law was allowed no edge, and either sign
     least: float = -np.inf  # a limit that it was held to
+    stops: Array | None = None  # the ends at which values pile up
 
     @property
     def discrete(self) -> bool:
@@ -89,7 +90,7 @@ class Marginal:
         return (
             level_marginal(x)
             if self.levels
-            else fit_marginal(x, self.whole, self.zeros, self.free, self.least)
+            else fit_marginal(x, self.whole, self.zeros, self.free, self.least, self.stops)
         )
 
 
@@ -212,14 +213,27 @@ def spread_ties(x: Array) -> Array:
     return np.asarray(levels.repeat(counts) + cell * (place - 0.5))
 
 
+def unclipped(x: Array, stops: Array) -> Array:
+    "The sorted values, with those at a stop continued beyond it along the others' normal scores."
+    x, scores = np.sort(x), _expected(NORMAL, len(x))
+    if len(inner := np.flatnonzero(~np.isin(x, stops))) < 2 or not np.ptp(x[inner]):
+        return x
+    slope, near = np.ptp(x[inner]) / np.ptp(scores[inner]), scores.clip(*scores[inner[[0, -1]]])
+    return np.asarray(x + slope * (scores - near))
+
+
 def fit_marginal(
     x: Array,
     whole: bool = False,  # the values are whole numbers
     zeros: bool = False,  # zero has a probability of its own
     free: bool = False,  # the law must have no edge, and may take either sign
     least: float = -np.inf,  # a limit that it must not pass, such as zero
+    stops: Array | None = None,  # ends at which values may have been clipped
 ) -> Marginal:
     "The law of the values `x`."
+    if stops is not None and not (zeros or whole) and np.isin(x, stops).any():
+        law = fit_marginal(unclipped(x, stops), free=free)
+        return replace(law, knots=law.knots.clip(*stops), stops=stops)
     smooth = x[x != 0] if zeros else x
     if len(np.unique(smooth)) < 2:
         return level_marginal(x)

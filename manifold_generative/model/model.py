@@ -23,6 +23,7 @@ from .coordinates import Learned
 from .direct import Direct, direct_lift
 from .embedding import Embedding, Guided
 from .lifted import Lifted
+from .record import Record
 from .routes import Law, Wishes, choose_law
 from .service import Service, in_service
 from ..numerics.checks import Array, new_seed
@@ -39,16 +40,22 @@ class Model:
 
     law: Law | Direct
     embedding: Embedding
+    record: Record
 
     @classmethod
     def fit(
-        cls, training: Training, text: list[int], wishes: Wishes, rng: np.random.Generator
+        cls,
+        training: Training,
+        record: Record,
+        text: list[int],
+        wishes: Wishes,
+        rng: np.random.Generator,
     ) -> Self:
         "Fit the runs, whose columns `text` hold codes of categories."
         embedding = Embedding(
             Encoded.of_training(training, text, rng), new_seed(rng), wishes.device
         )
-        return cls(choose_law(embedding, wishes, rng), embedding)
+        return cls(choose_law(embedding, wishes, rng), embedding, record)
 
     @property
     def table(self) -> Encoded:
@@ -57,6 +64,7 @@ class Model:
 
     def under(self, asked: Service) -> "Model":
         "The model that answers `asked` best: this one, or a lift from the given columns."
+        asked = self.record.for_law(asked)
         law, named = self.law, [*asked.columns.tolist(), *asked.laws]
         columns = tuple(sorted(j for j in named if not self.table.rules.constant[j]))
         if (
@@ -80,11 +88,25 @@ class Model:
 
     def proposal(self, asked: Service) -> Proposal:
         "A function that tries to draw a row for each of some cases, and returns those it drew."
-        return in_service(self.law, asked)
+        complete = in_service(self.law, self.record.for_law(asked))
+
+        def propose(case: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+            return self.record.meet(*complete(case, rng), asked, self.inputs, rng)
+
+        return propose
+
+    def recorded(self, rows: Array) -> Array:
+        "Complete rows as they would be recorded if no cell were marked."
+        self.record.write(rows, self.inputs, None)
+        return rows
+
+    def all_runs(self) -> Array:
+        "Every run as it was recorded, with any scattered blanks filled."
+        return self.record.runs if len(self.record.runs) else self.table.all_rows()
 
     def refit(self, rng: np.random.Generator) -> Self:
         "The model that other runs might have given."
-        return replace(self, law=self.law.refit(rng))
+        return replace(self, law=self.law.refit(rng), record=self.record.refit(rng))
 
     @cached_property
     def tunings(self) -> list[Self]:
@@ -121,7 +143,9 @@ class Model:
         "The lift that makes the rows or, if none does, the one from diffusion coordinates."
         if not isinstance(law := self.law, Lifted):
             return self.embedding.lift
-        return LatentHarmonics.of(law.surface, law.table.runs[:, law.layout.outputs], law.device)
+        return LatentHarmonics.of(
+            law.surface, law.table.runs[: len(law.x), law.layout.outputs], law.device
+        )
 
     @property
     def explained_variance(self) -> float:
@@ -149,4 +173,6 @@ class Model:
             return np.empty(0, dtype=int), np.empty((0, 3))
         outputs, errors = law.layout.outputs, np.sqrt(np.square(law.misses).mean(0))
         coverage = law.coverage(np.random.default_rng(self.embedding.seed))
-        return outputs, np.c_[errors, errors / law.table.runs[:, outputs].std(0), coverage]
+        return outputs, np.c_[
+            errors, errors / law.table.runs[: len(law.x), outputs].std(0), coverage
+        ]

@@ -5,16 +5,18 @@
 # %% auto #0
 __all__ = ['describe']
 
-# %% ../../nbs/method/58_notes.ipynb #00d34094
+# %% ../../nbs/method/58_notes.ipynb #c02
 from collections.abc import Hashable, Sequence
 
+from ..columns.schema import Schema
 from .coordinates import Learned
 from .embedding import Guided, PlainLift
 from .lifted import Lifted
 from .model import Model
+from .untidy import describe_record
 from ..tables.cells import listing
 
-# %% ../../nbs/method/58_notes.ipynb #cf962085
+# %% ../../nbs/method/58_notes.ipynb #c03
 def _diffusion(count: int) -> str:
     return f"{count} diffusion coordinate{'s' * (count > 1)}"
 
@@ -25,8 +27,9 @@ def _share(fraction: float) -> str:
 
 def _lifted_notes(law: Lifted, labels: Sequence[Hashable]) -> list[str]:
     inputs, coordinates = [str(labels[j]) for j in law.layout.inputs], law.coordinates
-    hidden = len(coordinates.marginals) - len(inputs)
-    names = [*inputs, *(f"diffusion coordinate {k + 1}" for k in range(hidden))]
+    chances = ["the side of a jump"] * len(law.layout.chances)
+    hidden = len(coordinates.marginals) - len(inputs) - len(chances)
+    names = [*inputs, *chances, *(f"diffusion coordinate {k + 1}" for k in range(hidden))]
     sources = [f"the input{'s' * (len(inputs) > 1)} {listing(inputs, 12)}"] if inputs else []
     sources += [_diffusion(hidden)] if hidden else []
     notes = [
@@ -34,6 +37,10 @@ def _lifted_notes(law: Lifted, labels: Sequence[Hashable]) -> list[str]:
         f"In runs that it did not see, the lift explains {_share(law.explained_variance)} of the "
         "variance of the columns that it makes.",
     ]
+    for jump in law.layout.jumps:
+        notes.append(
+            f"The outputs jump at a boundary in {listing(inputs[i] for i in jump.odds.used)}."
+        )
     for members, group in zip(coordinates.members, coordinates.groups, strict=True):
         listed = listing([names[i] for i in members], 12)
         if isinstance(group, Learned):
@@ -44,10 +51,10 @@ def _lifted_notes(law: Lifted, labels: Sequence[Hashable]) -> list[str]:
     return notes
 
 
-def describe(model: Model, labels: Sequence[Hashable]) -> list[str]:
+def describe(model: Model, schema: Schema) -> list[str]:
     "What makes the rows, and anything else that the user should know."
     if isinstance(law := model.law, Lifted):
-        notes = _lifted_notes(law, labels)
+        notes = _lifted_notes(law, schema.labels)
     elif not isinstance(law, Guided | PlainLift):
         notes = ["No lift fits these runs well, so a mixture of local Gaussians makes the rows."]
     else:
@@ -67,4 +74,4 @@ def describe(model: Model, labels: Sequence[Hashable]) -> list[str]:
             f"Runs far from all the others ({strays}) are not modelled: samples repeat them "
             "as they are, as often as they occurred."
         )
-    return notes
+    return notes + describe_record(model.record, schema)

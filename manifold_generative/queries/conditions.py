@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..columns.rules import as_interval
-from ..columns.schema import Schema, Table, as_frame
+from ..columns.schema import WORD, Schema, Table, as_frame
 from ..model.marginals import Marginal
 from ..model.service import Service, is_distribution, marginal_of
 from ..numerics.checks import Array, check_function, check_mapping, check_positive
@@ -82,6 +82,8 @@ class Conditions(Service):
                 laws[j] = marginal_of(value, f"the distribution of {label!r}")
             elif np.ndim(value):
                 [j] = schema.find_numeric([label])
+                if schema.dtypes[j].startswith(("date", "time")):
+                    value = [end if end is None else _number(schema, j, end) for end in value]
                 low[j], high[j] = as_interval(value, f"the interval of {label!r}")
                 if low[j] == high[j]:
                     exact[j] = low[j]
@@ -115,7 +117,8 @@ class Conditions(Service):
         "Which rows lie in the intervals and satisfy the predicates."
         limited = np.isfinite(self.low) | np.isfinite(self.high)
         cells = rows[:, limited]
-        admitted = np.asarray(((cells >= self.low[limited]) & (cells <= self.high[limited])).all(1))
+        inside = (cells >= self.low[limited]) & (cells <= self.high[limited]) & (cells > WORD)
+        admitted = np.asarray(inside.all(1))
         for predicate in self.predicates:
             if predicate is not None and admitted.any():
                 answer = predicate(self.schema.table(rows[admitted]))
@@ -124,10 +127,10 @@ class Conditions(Service):
 
 
 def _number(schema: Schema, j: int, value: Any) -> float:
-    if j in schema.categories:
+    if j in schema.categories and not pd.isna(value):
         return float(schema.codes(j, [value])[0])
     with suppress(TypeError, ValueError):
-        if np.isfinite(number := float(value)):
+        if not np.isnan(number := float(schema.quantities(j, [value])[0])):
             return number
     raise ValueError(
         f"column {schema.labels[j]!r} must be given a number, an interval or a SciPy "

@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['FEWEST_ROWS', 'Interval', 'PLAINLY', 'RESAMPLES', 'FEWEST_TO_RESAMPLE', 'Estimate', 'measure', 'refit_and_measure',
-           'central_interval', 'binomial_interval', 'runs_behind', 'interval_of_runs', 'share_outside', 'check_level',
-           'over_refits', 'estimate']
+           'central_interval', 'binomial_interval', 'runs_behind', 'interval_of_runs', 'share_outside', 'marked_notes',
+           'check_level', 'over_refits', 'estimate']
 
 # %% ../../nbs/method/63_inference.ipynb #c02
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle, islice
@@ -18,7 +18,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import beta, norm
 
-from ..columns.schema import Table
+from ..columns.schema import Schema, Table
 from ..model.model import Model
 from manifold_generative.numerics.checks import (
     Array,
@@ -33,6 +33,7 @@ from .batches import T, rows_at_once, run_in_order, streams
 from .conditioning import draw_rows
 from .conditions import Conditions
 from .ranges import FOR_STATISTICS, NOTICED, check_outside, percent
+from ..tables.cells import notify
 
 # %% ../../nbs/method/63_inference.ipynb #c03
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Estimate:
     level: float  # the interval's nominal coverage
     from_runs: float | None  # the same statistic of the runs that meet the conditions, if any do
     n_runs: int  # how many do
-    notes: tuple[str, ...] = ()  # why the interval is wider than the refits alone would make it
+    notes: tuple[str, ...] = ()  # why the interval was widened, and how failed rows were counted
 
     def __str__(self) -> str:
         low, high = self.interval
@@ -64,7 +65,9 @@ def measure(statistic: Callable[[Table], Any], table: Table) -> tuple[float, boo
             "the statistic must return one number, or one value for each row, not shape "
             f"{answer.shape} for {len(table)} rows"
         )
-    value = float(answer.astype(float).mean())
+    numbers = answer.astype(float)
+    numbers = numbers[~np.isnan(numbers)]  # a blank has no part in a mean
+    value = float(numbers.mean()) if numbers.size else np.nan
     # A share that the function has already averaged is a count over the number of rows.
     return value, event or (
         0 <= value <= 1 and abs(value * len(table) - round(value * len(table))) < 1e-9
@@ -111,15 +114,17 @@ def runs_behind(model: Model, conditions: Conditions) -> tuple[Array, Array]:
     )
     for j, law in c.laws.items():
         c.low[j], c.high[j] = law.values(ndtri(np.array([0.005, 0.995])))
-    runs, counts = np.r_[table.runs, table.strays], np.r_[table.counts, table.stray_counts]
+    first, group = distinct_rows(runs := model.all_runs())
+    runs, counts = runs[first], np.bincount(group)
     meets = c.admit(runs) & (runs[:, c.columns] == c.values[0]).all(1) & (c.noise == 0).all()
-    meeting = runs.repeat(counts.astype(int) * meets * (not c.laws), axis=0)
+    meeting = runs.repeat(counts * meets * (not c.laws), axis=0)
     spread, limited = table.runs.std(0) + 1e-300, np.isfinite(c.low) | np.isfinite(c.high)
     if meets.sum() >= 30 or not (len(c.columns) or limited.any()):
         return meeting, runs[meets]
     runs = runs[replace(c, low=c.low - np.inf, high=c.high + np.inf).admit(runs)]
-    by_value = (runs[:, c.columns] - c.values[0]) / np.hypot(spread[c.columns], 2 * c.noise)
-    by_interval = ((runs - runs.clip(c.low, c.high)) / spread)[:, limited]
+    c, x = model.record.for_law(c), model.record.read(runs, table.runs[0])
+    by_value = (x[:, c.columns] - c.values[0]) / np.hypot(spread[c.columns], 2 * c.noise)
+    by_interval = ((x - x.clip(c.low, c.high)) / spread)[:, limited]
     distances = np.sqrt(np.square(np.c_[by_value, by_interval]).mean(1))
     return meeting, runs[np.argsort(distances)[: max((distances < 0.5).sum(), 10)]]
 
@@ -147,7 +152,32 @@ def share_outside(model: Model, c: Conditions, rng: np.random.Generator) -> floa
     admitted = c.admit(draw_rows(model, free, FEWEST_ROWS, rng)[0]).mean()
     return float(c.outside / (c.outside + admitted * (1 - c.outside)))
 
-# %% ../../nbs/method/63_inference.ipynb #c13
+# %% ../../nbs/method/63_inference.ipynb #c14
+def marked_notes(
+    statistic: Callable[[Table], Any], rows: Array, model: Model, schema: Schema
+) -> Iterator[str]:
+    "What the user must know about those of the drawn `rows` that have markers."
+    if not (failed := (marked := model.record.marked(rows)).any(1)).any():
+        return
+    ends = (np.where(marked, f(model.table.runs, axis=0), rows) for f in (np.min, np.max))
+    own, *others = (np.asarray(statistic(schema.table(x)), dtype=float) for x in (rows, *ends))
+    changed = ~np.all([np.isclose(own, other, equal_nan=True) for other in others], axis=0)
+    if not changed.any():
+        return
+    share = percent(float(np.mean(changed if own.ndim else failed)))
+    which = f"{share} of the rows are blank or failed where it matters"
+    if not (own.ndim and np.isin(own, [0, 1]).all()):
+        note = f"{which}: a blank is passed over, and a code such as -1 counts as a number."
+    elif (safe := changed & (own == 0)).any():
+        most = np.mean(own + safe)
+        note = f"{which}, and count as not happening. If they did, the chance would be {most:.3g}."
+    else:
+        yield f"{which}, and count as happening."
+        return
+    notify(note)
+    yield note
+
+
 def _widened(
     found: Estimate,
     of: Callable[[Array], float],  # the statistic of some rows
@@ -183,7 +213,9 @@ def _widened(
             share > NOTICED
         )
     counted = of(meeting) if len(meeting) else None
-    return Estimate(found.value, (low, high), found.level, counted, len(meeting), tuple(notes))
+    return Estimate(
+        found.value, (low, high), found.level, counted, len(meeting), (*found.notes, *notes)
+    )
 
 
 def check_level(level: float) -> float:
@@ -225,7 +257,7 @@ def estimate(
     n = rows_at_once(width) if n is None else check_count(n, "n")
     check_memory(n, width, "choose a smaller n")
     check_function(statistic, "the statistic")
-    value, event = measure(statistic, table(draw_rows(model, conditions, n, rng)[0]))
+    value, event = measure(statistic, table(drawn := draw_rows(model, conditions, n, rng)[0]))
     if not np.isfinite(value):
         raise ValueError(f"the statistic is {value} on {n:,} generated rows: it must be a number")
     if not event:
@@ -238,7 +270,8 @@ def estimate(
     if not np.isfinite(results).all():
         raise ValueError(f"the statistic is not always a number on {rows:,} rows: it is too rare")
     event &= bool(((results >= 0) & (results <= 1)).all())
-    found = Estimate(value, central_interval(value, results, level), level, None, 0)
+    notes = tuple(marked_notes(statistic, drawn[:20_000], model, conditions.schema))
+    found = Estimate(value, central_interval(value, results, level), level, None, 0, notes)
     return _widened(
         found, lambda rows: measure(statistic, table(rows))[0], event, model, conditions, rng
     )

@@ -24,6 +24,23 @@ from .ranges import Reach
 from ..tables.cells import listing, notify
 
 # %% ../../nbs/method/64_prediction.ipynb #c03
+def _summary(rows: Array, marked: Array, levels: Array | None, text: list[int]) -> Array:
+    "The mean or the quantiles over the second axis, of the cells that are not `marked`."
+    counts, numbers = (~marked).sum(1), np.where(marked, np.nan, rows) if marked.any() else rows
+    if levels is None:
+        least = np.fmin.reduce(numbers, axis=1)  # measured from this, a constant stays exact
+        out = least + np.nansum(numbers - least[:, None], axis=1)[None] / counts.clip(1)
+    else:
+        ranks = np.minimum(levels[:, None] * counts[:, None], counts[:, None] - 1).astype(int)
+        out = np.take_along_axis(np.sort(numbers, axis=1), ranks, axis=1).transpose(1, 0, 2)
+    if text:
+        out[..., text] = mode(rows[..., text], axis=1).mode
+    for case, j in np.argwhere(2 * counts < rows.shape[1]):
+        markers, times = np.unique(rows[case, marked[case, :, j], j], return_counts=True)
+        out[:, case, j] = markers[times.argmax()]
+    return np.asarray(out)
+
+
 def _summaries(
     model: Model,
     c: Conditions,
@@ -41,15 +58,8 @@ def _summaries(
         with progress(len(c.values), "predicting", verbose, "case") as bar:
             for cases in (slice(i, i + size) for i in range(0, len(c.values), size)):
                 rows = draw_rows(model, replace(c, values=c.values[cases]), n_draws, rng)
-                if levels is None:
-                    out[0, cases] = rows.mean(1)
-                else:
-                    ranks = np.minimum(levels * n_draws, n_draws - 1).astype(int)
-                    out[:, cases] = np.sort(rows, axis=1)[:, ranks].transpose(1, 0, 2)
-                if text:
-                    out[:, cases, text] = mode(rows[..., text], axis=1).mode
+                out[:, cases] = _summary(rows, model.record.marked(rows), levels, text)
                 bar.update(len(rows))
-    out[..., model.table.rules.constant] = model.table.runs[0, model.table.rules.constant]
     out[..., c.columns] = c.values
     return out
 
@@ -58,7 +68,7 @@ def _answerable(model: Model, c: Conditions, index: Any) -> Array:
     "The numbers of the cases that the runs support."
     if len(c.columns) == len(c.low):
         return np.arange(len(c.values))
-    reach = Reach(model.table, c, c)
+    reach = Reach(model.table, model.record.for_law(c), c)
     if len(beyond := np.flatnonzero(reach.beyond)) == len(c.values):
         raise ValueError(reach.reason(0))
     if len(beyond):

@@ -54,7 +54,7 @@ class Reach:
     def __init__(self, table: Encoded, cases: Evidence, conditions: Conditions) -> None:
         self.table, self.cases, self.conditions = table, cases, conditions
         (low, high), values = table.supported_range[:, cases.columns], cases.values
-        self.out_of_range = np.maximum(low - values, values - high) > 3 * cases.noise
+        self.out_of_range = ~(np.maximum(low - values, values - high) <= 3 * cases.noise)
         for i in np.flatnonzero(np.isin(cases.columns, list(conditions.schema.categories))):
             self.out_of_range[:, i] = ~np.isin(values[:, i], table.runs[:, cases.columns[i]])
         self.beyond, exact = self.out_of_range.any(1), cases.noise == 0
@@ -69,6 +69,8 @@ class Reach:
         values = self.cases.values[case]
         for i in np.flatnonzero(self.out_of_range[case]):
             j, label = columns[i], c.schema.labels[columns[i]]
+            if np.isnan(values[i]):
+                return f"{label!r} is blank"
             if levels := c.schema.categories.get(j):
                 return f"no run has {label!r} = {levels[int(values[i])]!r}"
             return f"{label!r} = {values[i]:g} is {_range_of(table, j, table.supported_range)}"
@@ -134,7 +136,7 @@ def _check_order(model: Model, c: Conditions) -> None:
 
 def supported(conditions: Conditions, model: Model, most: float = FOR_ROWS) -> Conditions:
     "The one case `conditions`, if the runs support it and all but `most` of its distributions."
-    c, table = conditions, model.table
+    c, table = model.record.for_law(conditions), model.table
     low, high = table.supported_range
     limits = np.array([np.maximum(low, table.rules.low), np.minimum(high, table.rules.high)])
     for j in np.flatnonzero((c.low > limits[1]) | (c.high < limits[0])).tolist():
@@ -145,4 +147,4 @@ def supported(conditions: Conditions, model: Model, most: float = FOR_ROWS) -> C
     _check_order(model, c)
     if c.laws:
         check_outside(c := _cut_laws(table, c), most)
-    return c
+    return replace(conditions, laws=c.laws, outside=c.outside, why_outside=c.why_outside)

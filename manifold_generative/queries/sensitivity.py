@@ -19,6 +19,7 @@ from scipy.stats import qmc, sobol_indices
 from ..columns.schema import Schema
 from ..model.lifted import Lifted
 from ..model.model import Model
+from ..model.record import Record
 from ..numerics.checks import Array, check_count
 from ..numerics.compute import map_threads
 from .batches import rows_at_once
@@ -56,9 +57,11 @@ class Pair:
     x: Array  # coordinates
     standard: Array  # residuals, over their local size
     sizes: Array  # of the residual in each neighbourhood
+    record: Record
+    dice: Array | None  # that choose each draw's regime
 
     @classmethod
-    def of(cls, law: Lifted, model: Model, c: Conditions, n: int, seed: int) -> Self:
+    def of(cls, law: Lifted, model: Model, c: Conditions, n: int, seed: int, marks: bool) -> Self:
         "Two sets of `n` draws of `law`, which is the `model`'s, under the conditions."
         rng, coordinates, inputs = np.random.default_rng(seed), law.coordinates, law.layout.inputs
         d = len(coordinates.marginals)
@@ -71,13 +74,16 @@ class Pair:
         t, residuals = law.lift(x), law.residuals
         sizes = np.sqrt(residuals.local_mean(np.square(residuals.errors).sum(1))) + 1e-300
         standard = law.residual(x, t, rng) / sizes[law.centre_of(x, t), None]
-        return cls(law, x.reshape(2, n, d), standard.reshape(2, n, -1), sizes)
+        dice = np.random.default_rng([seed, 1]).random((2, n)) if marks else None
+        return cls(law, x.reshape(2, n, d), standard.reshape(2, n, -1), sizes, model.record, dice)
 
-    def rows(self, x: Array, standard: Array) -> Array:
-        "The rows at the coordinates `x`, with these residuals at their local size."
+    def rows(self, x: Array, side: int) -> Array:
+        "The rows at the coordinates `x`, with the residuals and the luck of A or of B."
         law, t = self.law, self.law.lift(x)
-        residuals = standard * self.sizes[law.centre_of(x, t), None]
-        return np.asarray(law.rows(x, t + residuals @ law.surface.basis))
+        residuals = self.standard[side] * self.sizes[law.centre_of(x, t), None]
+        rows: Array = law.rows(x, t + residuals @ law.surface.basis)
+        self.record.write(rows, law.layout.inputs, None if self.dice is None else self.dice[side])
+        return rows
 
     def values(self, f: Callable[[Array], Array]) -> Array:
         "`f` of A, of B and of each exchange, in an array of sets, outputs and draws."
@@ -87,7 +93,7 @@ class Pair:
             return np.asarray(np.where(np.isin(np.arange(a.shape[1]), members), b, a))
 
         sets = [(a, 0), (b, 1), *((exchanged(m), 0) for m in recorded), (exchanged(hidden), 1)]
-        return np.stack([f(self.rows(x, self.standard[side])).T for x, side in sets])
+        return np.stack([f(self.rows(x, side)).T for x, side in sets])
 
 
 def indices(values: Array) -> Array:
@@ -157,7 +163,9 @@ def sensitivity(
     most, seeds = 2 ** int(np.log2(rows_at_once(len(c.low)))), rng.integers(2**31, size=PAIRS)
 
     def values(model: Model, n: int, seed: int) -> Array:
-        return Pair.of(model.lifted("sensitivity"), model, c, min(n, most), seed).values(f)
+        return Pair.of(
+            model.lifted("sensitivity"), model, c, min(n, most), seed, callable(output)
+        ).values(f)
 
     pairs = map_threads(lambda seed: values(model, DRAWS, seed), seeds.tolist())
     if not np.ptp(pooled := np.concatenate(pairs, axis=-1), axis=(0, 2)).any():

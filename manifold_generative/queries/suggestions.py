@@ -91,14 +91,18 @@ def suggest(
         check_function(event, "event")
 
     def happens(rows: Array) -> Array:
+        model.record.write(rows := rows.copy(), law.layout.inputs, rng.random(len(rows)))
         return per_row(event and event(schema.table(rows)), len(rows), "the event")
 
     inputs, size = law.layout.inputs, max(min(POOL, rows_at_once(len(c.low))), 2 * n)
     ordinary = replace(model, law=replace(law, table=law.table.without_strays()))
-    settings = draw_rows(ordinary, c, size, rng)[0][:, inputs]
+    drawn = draw_rows(ordinary, c, size, rng)[0]
+    settings = model.record.read(drawn, law.table.runs[0])[:, inputs]
     x = law.coordinates.values(law.coordinates.draw(size, rng))
     x[:, : len(inputs)] = settings
     cost = costs(law, x, event and happens, rng)
+    if event is None:  # a run that fails teaches the lift nothing
+        cost *= ~model.record.marked(drawn)[:, law.layout.outputs].all(1)
     # Exponential clocks give a sample in proportion to the cost, with no point twice.
     order = np.argsort(rng.exponential(size=size) / (cost.sum(0) + 1e-300))
     order = order[np.sort(distinct_rows(settings[order])[0])]
@@ -106,8 +110,10 @@ def suggest(
     if len(points) < n:
         raise ValueError(f"the inputs have only {len(points)} settings, fewer than {n}")
     scores = law.coordinates.scores(x[points])[:, : len(inputs)]
-    batch = settings[points[choose(*_covariances(law, x[points], cost[:, points]), scores, n)]]
-    made = law.table.runs[:, inputs]
+    batch = drawn[points[choose(*_covariances(law, x[points], cost[:, points]), scores, n)]][
+        :, inputs
+    ]
+    made = model.all_runs()[:, inputs]
     if repeats := n - (distinct_rows(np.r_[made, batch])[0] >= len(made)).sum():
         notify(f"{repeats} of the suggestions repeat runs, since the inputs keep to their levels")
     return pd.DataFrame(

@@ -26,6 +26,7 @@ from manifold_generative.tables.cells import (
     listing,
     notify,
     to_numbers,
+    words_among_numbers,
 )
 from .formats import FilePath, table_format, unguard_text
 from .grids import Grid, sheet_grid, text_grid
@@ -219,6 +220,16 @@ def _merge_spellings(column: pd.Series) -> pd.Series:
     return column.replace(changes)
 
 
+def _with_blanks(frame: pd.DataFrame, drop_missing: bool) -> pd.DataFrame:
+    if not (incomplete := frame.isna().to_numpy().any(axis=1)).any():
+        return frame
+    if drop_missing and incomplete.all():
+        raise ValueError("no row is complete, so `drop_missing` would leave none")
+    what = f"{'dropped' if drop_missing else 'kept'} {incomplete.sum():,} of {len(frame):,} rows"
+    notify(f"{what} that have blank cells: {listing(frame.index[incomplete])}")
+    return frame[~incomplete] if drop_missing else frame
+
+
 def _tidy(
     frame: pd.DataFrame,
     columns: Names | None,
@@ -241,9 +252,9 @@ def _tidy(
         frame = frame[chosen]
     if columns is None:
         frame = _leave_out_labels(frame, decimal)
-    frame = check_cells(frame, drop_missing, decimal).reset_index(drop=True)
+    frame = _with_blanks(check_cells(frame, decimal), drop_missing).reset_index(drop=True)
     for j, dtype in enumerate(frame.dtypes):
-        if pd.api.types.is_string_dtype(dtype):
+        if pd.api.types.is_string_dtype(dtype) and not words_among_numbers(frame.iloc[:, j]):
             frame.isetitem(j, _merge_spellings(frame.iloc[:, j]))
     if unnamed and list(frame.columns) != list(range(frame.shape[1])):
         notify(f"the columns that remain are numbered from 0 to {frame.shape[1] - 1}")
