@@ -39,7 +39,8 @@ from manifold_generative.numerics.checks import (
 )
 from .numerics.compute import check_device, progress
 from .numerics.estimators import Sampler, SeededEstimator
-from .queries.batches import batch_plan, run_in_order
+from .numerics.workers import run_in_order
+from .queries.batches import batch_plan
 from .queries.conditioning import draw_rows
 from .queries.conditions import Conditions, Given, Predicate
 from .queries.inference import Estimate, estimate

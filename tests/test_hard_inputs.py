@@ -183,7 +183,7 @@ def test_unsupported_conditions_are_explained(model):
         model.sample(5, given={"strses": 0.5})
 
 
-@pytest.mark.parametrize("cell", [np.nan, np.inf, "failed"])
+@pytest.mark.parametrize("cell", [np.inf, "failed"])
 def test_a_bad_cell_is_named(runs, model, cell):
     spoilt = runs.astype(object) if isinstance(cell, str) else runs.copy()
     spoilt.loc[117, "drift"] = cell

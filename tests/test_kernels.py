@@ -134,12 +134,12 @@ def test_memory_is_bounded_and_threads_change_nothing(columns):
     np.testing.assert_array_equal(threaded, serial)
 
 
-def test_the_minimum_and_the_exponential_are_vectorised():
-    options = {k: v for k, v in kernels._fused_loop.targetoptions.items() if k != "nopython"}
-    kernel_mean(np.zeros((1, 2), np.float32), np.eye(2), 1)
-    signature = next(s for s in kernels._fused_loop.signatures if s[0].dtype == numba.float32)
+def test_the_minimum_and_the_exponential_are_vectorised(monkeypatch):
+    loop = numba.njit(**kernels._OPTIONS)(kernels._fused_loop.__wrapped__)
     # Code that was loaded from the cache cannot be inspected.
-    loop = numba.njit(signature, **options)(kernels._fused_loop.py_func)
+    monkeypatch.setattr(kernels, "_fused_loop", loop)
+    kernel_mean(np.zeros((1, 2), np.float32), np.eye(2), 1)
+    [signature] = loop.signatures
     code = loop.inspect_llvm(signature)
     assert re.search(r"llvm\.minnum\.v\d+f32", code)
     assert re.search(r"fptosi <\d+ x float>", code)

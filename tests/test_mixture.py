@@ -6,7 +6,7 @@ from scipy import stats
 
 from manifold_generative.columns.evidence import Evidence
 from manifold_generative.columns.schema import Schema
-from manifold_generative.columns.training import Training
+from manifold_generative.columns.training import Training, distinct_runs
 from manifold_generative.mixture.charts import Neighbourhoods, exponents, fit_charts
 from manifold_generative.mixture.encoded import Encoded
 from manifold_generative.mixture.law import Mixture
@@ -21,7 +21,7 @@ def rng():
 
 def mixture(runs, rng):
     schema, values = Schema.of(runs)
-    training = Training.of(values, schema, None, None, None, rng)
+    training = Training.of(*distinct_runs(values, rng), schema)
     return Mixture.fit(Encoded.of_training(training, [], rng), rng)
 
 

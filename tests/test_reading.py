@@ -100,7 +100,8 @@ def test_real_inputs_are_kept(name, cells, read):
     [
         (CLEAN.replace("\n22,", "\nhot,"), "row 4, column 'temperature' holds 'hot'"),
         (CLEAN.replace("\n20,", "\ninf,"), "row 2, column 'temperature' holds 'inf'"),
-        (CLEAN.replace("\n31,", "\nn/a,"), "NaN.*row 13, column 'temperature'.*drop_missing"),
+        (with_load("{0}±{0}".format), "'load' holds .* cannot be read as numbers|holds '.*±"),
+        (with_first("ratio", [f"{k}/{k + 7}" for k in range(12)]), "cannot be read as numbers"),
         (with_load("{} kN".format), "row 2, column 'load' holds '.* kN'"),
         (CLEAN.replace("\n22,", "\n22,5,"), "row 4 has 6 cells and most rows have 5"),
         (CLEAN.replace("\n22,", '\n22,"'), "quote"),
@@ -113,7 +114,6 @@ def test_real_inputs_are_kept(name, cells, read):
         ("a b c\n1 2 3\n4 6\n7 8 9\n1 2 3\n", "row 3 has 2 cells"),
         ("left,right\nload,gap\n1,2\n3,4\n", "rows 1, 2 could be the header"),
         ("oops,1.5,2\n1,2,3\n4,5,6\n", "row 1 .* could be names or a run"),
-        ("id,v\nT1,1\nT2,2\nT3,3\nT4,\n", "missing.*row 5, column 'v'"),
         ("a,b\n", "no rows"),
         ("\n\n", "empty"),
     ],
@@ -181,10 +181,8 @@ def test_check_cells_converts_a_copy():
     assert_frame_equal(check_cells(text), RUNS, check_exact=True)
     assert_frame_equal(check_cells(RUNS.astype(object)).astype({"resin": str}), RUNS)
     assert_frame_equal(text, RUNS.astype(str))
-    for value, word in [(np.nan, "NaN"), (-np.inf, "inf")]:
-        with pytest.raises(ValueError, match="row 1, column 0") as error:
-            check_cells(pd.DataFrame([1.0, value]))
-        assert word in str(error.value)
+    with pytest.raises(ValueError, match="row 1, column 0 holds '-inf'"):
+        check_cells(pd.DataFrame([1.0, -np.inf]))
 
 
 def test_find_columns():

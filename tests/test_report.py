@@ -212,7 +212,10 @@ def test_one_broken_column_among_50_000_is_found(rng):
         (lambda t: t.assign(extra=1), "rows has the extra 'extra'"),
         (lambda t: np.ones((30, 2)), "rows has 2 columns and train has 7"),
         (lambda t: t.head(3), "rows has 3 rows.*at least 10"),
-        (lambda t: t.assign(load=t["load"].mask(t.index == 4)), "in rows.*row 4, column 'load'"),
+        (
+            lambda t: t.assign(load=t["load"].mask(t.index == 4, np.inf)),
+            "in rows.*row 4, column 'load'",
+        ),
         (lambda t: t.assign(load="high"), "'load' holds numbers in train but not in rows"),
         (lambda t: "rows.csv", "rows must be a DataFrame or an array"),
     ],

@@ -3,6 +3,7 @@
 import os
 import signal
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,14 @@ import pytest
 from joblib import parallel_config
 
 from manifold_generative import ManifoldGenerator
+from manifold_generative.numerics.workers import run_in_order
 
+LOCAL = {
+    "threads_per_worker": 1,
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False},
+}
 REQUEST = {"n": 1050, "batch_size": 200, "random_state": 0}
 
 
@@ -35,13 +43,7 @@ def model(fitted):
 def cluster():
     distributed = pytest.importorskip("distributed")
     with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-        ) as workers,
+        distributed.LocalCluster(n_workers=2, **LOCAL) as workers,
         distributed.Client(workers) as client,
     ):
         yield client
@@ -49,7 +51,7 @@ def cluster():
 
 @pytest.fixture(autouse=True)
 def deadline():
-    "Fail a test that stalls: joblib would wait for ever for a cluster that has lost its workers."
+    "Fail a test that stalls, as it would if a cluster lost all its workers."
     if not hasattr(signal, "SIGALRM"):
         yield
         return
@@ -152,3 +154,15 @@ def test_a_dask_cluster_gives_the_same_estimate(model, cluster, tmp_path):
     with parallel_config("dask"):
         assert model.set_params(n_jobs=2).estimate(high, **options) == expected
     assert {int(path.name) for path in tmp_path.iterdir()} & set(cluster.run(os.getpid).values())
+
+
+def test_a_task_that_kills_its_dask_worker_is_an_error():
+    distributed = pytest.importorskip("distributed")
+    with (
+        pytest.importorskip("dask").config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(n_workers=1, **LOCAL) as workers,
+        distributed.Client(workers),
+        parallel_config("dask"),
+        pytest.raises(distributed.KilledWorker),
+    ):
+        list(run_in_order([partial(os._exit, 1)], None, 1))

@@ -126,7 +126,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
         "--categories": "take these columns as categories",
     }.items():
         add(option, type=_names, action="extend", metavar="A,B", help=meaning)
-    add("--drop-missing", action="store_true", help="leave out rows with missing cells")
+    add("--drop-missing", action="store_true", help="leave out rows with blank cells")
     add("--header", choices=["auto", "yes", "no"], default="auto", help="is there a row of names?")
     add("--ignore-rows", type=_rows, default=[], metavar="1:3,9", help="pass over these rows")
     add("--transpose", action="store_true", help="the file has one run in each column")

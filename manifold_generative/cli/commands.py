@@ -34,7 +34,6 @@ from manifold_generative.cli.options import (
     tell,
 )
 from .questions import QUESTIONS
-from ..tables.formats import table_format
 
 # %% ../../nbs/internals/17_commands.ipynb #c03
 def _write_rows(
@@ -127,7 +126,7 @@ def _evaluate(args: Namespace) -> None:
 # %% ../../nbs/internals/17_commands.ipynb #c06
 def _read_rows(args: Namespace, train: Any) -> Any:
     "Generated rows, with the columns of `train`. Those of a .npy file are matched by position."
-    if table_format(path := args.rows) == ".npy":
+    if (path := args.rows).lower().endswith(".npy"):
         return read_file(args, path).to_numpy()
     categories = [label for label, dtype in train.dtypes.items() if dtype == "category"]
     return read_file(args, path, columns=train.columns, categories=categories)
@@ -139,13 +138,13 @@ def _interrupt(number: int, frame: object) -> None:
 
 @contextmanager
 def _console() -> Iterator[None]:
-    "Warnings as one-line notes, and `SIGTERM` as an interruption."
+    "Warnings as one-line notes, and the signals as an interruption."
     with warnings.catch_warnings(), ExitStack() as restore:
         warnings.showwarning = lambda message, *_, **__: say("note", message)
         if threading.current_thread() is threading.main_thread():
-            restore.callback(
-                signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _interrupt)
-            )
+            for number in (n for n in signal.Signals if n.name in ("SIGTERM", "SIGHUP")):
+                if signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+                    restore.callback(signal.signal, number, signal.signal(number, _interrupt))
         yield
 
 

@@ -56,7 +56,7 @@ class Source:
         check_outputs(args, [args.runs, getattr(args, "cases", None)])
         self.args, path = args, Path(args.runs).expanduser()
         ending = path.suffix.lower()
-        if ending == ".npz" or (ending not in FORMATS and is_zipfile(path)):
+        if ending == ".npz" or (ending not in (*FORMATS, ".xlsm") and is_zipfile(path)):
             self.runs = self._open()
         else:
             self.runs = read_runs(args.runs, args)

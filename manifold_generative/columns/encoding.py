@@ -99,6 +99,7 @@ def _choose_cores(values: Array, allowed: Array, logged: Array) -> Array:
         allowed & ~logged & (third > first) & (high - low > HEAVY * (third - first)),
         (third - first) / 2,
     )
+    heavy &= np.ptp(some, axis=0) > 1.5 * (high - low)  # and they go on, unlike a thin background
     if not 0 < heavy.sum() < 300:
         return np.zeros((2, len(heavy)))
     columns = np.union1d(

@@ -6,11 +6,10 @@
 __all__ = ['OVERLAP', 'FALL', 'SPARE', 'DIFFUSE', 'LARGE', 'stretched', 'cover', 'pooled', 'multiply', 'Patches',
            'surface_dimension', 'fit_patches']
 
-# %% ../../nbs/method/25_patches.ipynb #69a5af2c
+# %% ../../nbs/method/25_patches.ipynb #c02
 from dataclasses import dataclass
 from typing import Self
 
-import numba
 import numpy as np
 from scipy.special import betainc, chdtri
 
@@ -22,9 +21,10 @@ from manifold_generative.mixture.charts import (
     hermite,
 )
 from ..numerics.checks import Array
+from ..numerics.kernels import compiled
 from ..numerics.neighbors import nearest
 
-# %% ../../nbs/method/25_patches.ipynb #5ecab90d
+# %% ../../nbs/method/25_patches.ipynb #c06
 OVERLAP, FALL = 6, 1.2  # patches to a row; the kernel is exp(-FALL) at the rim of a patch
 
 
@@ -65,8 +65,8 @@ def pooled(charts: Charts, weights: Array) -> tuple[Array, Array]:
     size = np.tensordot(charts.covariance, np.linalg.inv(P), 2) / r
     return P, size.clip(1e-6)
 
-# %% ../../nbs/method/25_patches.ipynb #1bda0b82
-@numba.njit(nogil=True, fastmath=True, cache=True)
+# %% ../../nbs/method/25_patches.ipynb #c10
+@compiled
 def _multiply(matrices: Array, index: Array, vectors: Array, out: Array) -> None:
     for n in range(len(index)):
         matrix, vector = matrices[index[n]], vectors[n]
@@ -163,7 +163,7 @@ class Patches:
         patch = rng.choice(len(weights), n, p=weights)
         return patch, self.scores(patch, rng)
 
-# %% ../../nbs/method/25_patches.ipynb #4eedd324
+# %% ../../nbs/method/25_patches.ipynb #c12
 DIFFUSE = 4  # times the volume of an ordinary patch
 LARGE = 256  # only a long table has patches of more members
 

@@ -74,7 +74,7 @@ class Record:
             law.keep(rows, fixed)
         self._rounded(rows, held, values)
         for law in self._ties:
-            kept &= ~law.broken(rows)
+            kept &= ~law.broken(rows, held)
         for flag in self.flags:
             flag.keep(rows)
         bounded = np.setdiff1d(np.flatnonzero(np.isfinite(self.bounds).any(0)), held)

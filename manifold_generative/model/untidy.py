@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from manifold_generative.columns.markers import (
+    FEW_LEVELS,
     find_atoms,
     recurring_blanks,
     sort_atoms,
@@ -101,7 +102,7 @@ def find_record(
     graded = np.setdiff1d(
         np.flatnonzero(free & (n_levels > 1) & (n_levels <= MOST_GRADES)), inputs or []
     )
-    smooth = np.flatnonzero(numbers & (n_levels > MOST_GRADES))
+    smooth = np.flatnonzero(numbers & (n_levels > FEW_LEVELS))
     angles, totals = list(find_angles(known, smooth)), find_totals(known, steps * numbers)
     flags = list(find_flags(known, graded, smooth))
     numbers[[*(a.column for a in angles), *(f.column for f in flags)]] = False
@@ -196,7 +197,7 @@ def describe_record(record: Record, schema: Schema) -> list[str]:
     notes, labels = [], schema.labels
     if record.n_filled:
         notes.append(
-            f"Scattered blanks ({record.n_filled:,}) count as unknown values, and new rows have none."
+            f"Scattered blanks ({record.n_filled:,}) count as unknown, and new rows have none."
         )
     for j in np.flatnonzero(np.isfinite(record.limits).any(0))[:3].tolist():
         share = np.isin(record.runs[:, j], record.limits[:, j]).mean()

@@ -7,6 +7,7 @@ __all__ = ['Tensor', 'T', 'check_device', 'to_device', 'device_of', 'to_numpy', 
            'map_threads', 'map_blocks', 'progress']
 
 # %% ../../nbs/internals/21_compute.ipynb #c02
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -82,7 +84,10 @@ def thread_count() -> int:
     "The number of threads that work may use here: one inside another threaded block."
     if _in_use.locked():
         return 1
-    return max((int(pool.num_threads) for pool in _blas().lib_controllers), default=1)
+    if pools := _blas().lib_controllers:
+        return max(int(pool.num_threads) for pool in pools)
+    limit = os.environ.get("OMP_NUM_THREADS", "")  # Apple's Accelerate cannot be asked
+    return max(int(limit), 1) if limit.isdecimal() else int(cpu_count())
 
 
 @contextmanager
@@ -123,6 +128,10 @@ def map_blocks(
     return map_threads(work, (slice(i, min(i + size, n)) for i in range(0, n, size)), device)
 
 # %% ../../nbs/internals/21_compute.ipynb #c09
+class _Bar(tqdm):
+    _lock = threading.RLock()  # tqdm's own is a semaphore, which a stopped worker would leak
+
+
 def progress(total: int, label: str, verbose: bool, unit: str = "step") -> Any:
     "A progress bar, which appears only if asked for and only once the work has taken a second."
-    return tqdm(total=total, desc=label, unit=unit, disable=not verbose, delay=1, leave=False)
+    return _Bar(total=total, desc=label, unit=unit, disable=not verbose, delay=1, leave=False)

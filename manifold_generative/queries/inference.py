@@ -29,7 +29,8 @@ from manifold_generative.numerics.checks import (
 )
 from ..numerics.compute import cores_taken
 from ..numerics.neighbors import distinct_rows
-from .batches import T, rows_at_once, run_in_order, streams
+from ..numerics.workers import T, run_in_order
+from .batches import rows_at_once, streams
 from .conditioning import draw_rows
 from .conditions import Conditions
 from .ranges import FOR_STATISTICS, NOTICED, check_outside, percent

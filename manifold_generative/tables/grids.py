@@ -12,17 +12,19 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..numerics.checks import Array, check_memory
-from .cells import listing
+from .cells import listing, notify
 
 # %% ../../nbs/internals/03_grids.ipynb #c04
 @dataclass(frozen=True)
@@ -106,12 +108,20 @@ def find_separator(lines: list[str]) -> str:
     return best
 
 # %% ../../nbs/internals/03_grids.ipynb #c10
+_VECTOR, _NO_BRACKETS = (
+    re.compile(r"(?<!\S)[(\[]+ *[-+]?\.?\d\S* +[-+.\d]"),
+    str.maketrans("()[]", "    "),
+)
 _ALL_QUOTED = re.compile(r'("[^",]*"\W)+')  # a comma would have forced the quotes
 
 
 def _split(lines: list[str], rest: Iterator[str], separator: str) -> Any:
     "`lines` as lists of cells. A quoted cell may run on into `rest`."
     if separator == " ":  # keep the mark of a comment from counting as a cell
+        if any("(" in line or "[" in line for line in lines):
+            lines = [
+                line.translate(_NO_BRACKETS) if _VECTOR.search(line) else line for line in lines
+            ]
         lines = [re.sub(r"^([#%])\s+", "\\1\u00a0", line.strip()) for line in lines]
     if not any('"' in line for line in lines):
         text = pa.array(lines, pa.large_string())
@@ -120,7 +130,10 @@ def _split(lines: list[str], rest: Iterator[str], separator: str) -> Any:
         return pc.split_pattern(text, separator)
     if separator == " ":
         lines = [line.replace("\t", " ") + "\n" for line in lines]
-    reader = csv.reader(chain(lines, rest), delimiter=separator, skipinitialspace=True, strict=True)
+    strict = separator != " "  # a solver's preamble is prose, with quotes anywhere
+    reader = csv.reader(
+        chain(lines, rest), delimiter=separator, skipinitialspace=True, strict=strict
+    )
     rows: list[list[str]] = []
     while (done := reader.line_num) < len(lines):
         try:
@@ -140,8 +153,6 @@ def text_grid(path: Path, separator: str | None, encoding: str) -> Grid:
             head = file.readlines(2**22)
             if head:
                 head[0] = head[0].removeprefix("\ufeff")
-            if any("\0" in line for line in head[:5]):
-                raise UnicodeError
             mark = separator or find_separator(head)
             names_first = [bool(_ALL_QUOTED.fullmatch(line)) for line in head[:2]] == [True, False]
             blocks = chain([head], iter(lambda: file.readlines(2**22), []))
@@ -155,15 +166,27 @@ def text_grid(path: Path, separator: str | None, encoding: str) -> Grid:
         raise ValueError(f"there is no text encoding called {encoding!r}") from None
 
 # %% ../../nbs/internals/03_grids.ipynb #c12
-def _sheet_rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
-    sheet.reset_dimensions()  # some programs record the wrong size
-    yield from sheet.iter_rows(values_only=True)
-
-
 def _has_table(sheet: Any) -> bool:
     "Whether at least three rows hold a number."
-    rows = (row for row in _sheet_rows(sheet) if any(type(cell) in (int, float) for cell in row))
+    rows = (
+        row
+        for row in sheet.values
+        if any(type(c) in (int, float) or str(c)[:1] == "=" for c in row)
+    )
     return all(next(rows, None) for _ in range(3))
+
+
+def _open_workbook(path: Path, data_only: bool) -> Any:
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and charts
+        try:
+            if (member := ZipFile(file).testzip()) is not None:
+                raise ValueError(f"in {member}")
+            return load_workbook(file, data_only=data_only)
+        except Exception as error:  # each layer of a workbook has errors of its own
+            raise ValueError(f"this is not a workbook, or it is damaged ({error})") from None
 
 
 def _choose_sheet(book: Any, name: str | None) -> Any:
@@ -174,30 +197,40 @@ def _choose_sheet(book: Any, name: str | None) -> Any:
         return sheets[name]
     shown = [sheet for sheet in sheets.values() if sheet.sheet_state == "visible"]
     found = [sheet for sheet in shown if _has_table(sheet)]
-    found = found or [sheet for sheet in shown if any(map(any, _sheet_rows(sheet)))]
+    found = found or [sheet for sheet in shown if any(map(any, sheet.values))]
     if len(found) > 1:
         titles = listing((repr(sheet.title) for sheet in found), 20)
         raise ValueError(f"several sheets hold data ({titles}): choose one with `sheet`")
     return (found or book.worksheets)[0]
 
 
+def _values(path: Path, name: str | None) -> list[tuple[Any, ...]]:
+    "The rows of the chosen sheet, with a value for each formula."
+    sheet = _choose_sheet(_open_workbook(path, data_only=False), name)
+    if formulas := [cell.coordinate for row in sheet.rows for cell in row if cell.data_type == "f"]:
+        sheet = _open_workbook(path, data_only=True)[sheet.title]
+    if blank := [at for at in formulas if sheet[at].value is None and sheet[at].data_type == "n"]:
+        raise ValueError(
+            f"the formulas in {listing(blank)} were never calculated: open the workbook in a "
+            "spreadsheet, and save it again"
+        )
+    kinds = {"row": sheet.row_dimensions, "column": sheet.column_dimensions}
+    if hidden := [f"{k} {at}" for k, sizes in kinds.items() for at in sizes if sizes[at].hidden]:
+        notify(f"read what the sheet hides, too: {listing(hidden)}")
+    return list(sheet.values)
+
+
 def sheet_grid(path: Path, sheet: str | None, decimal: str | None) -> Grid:
     "The cells of one sheet of a workbook, with its numbers spelt with the mark `decimal`."
-    from openpyxl import load_workbook
 
     def spell(cell: Any) -> str:
         if isinstance(cell, float):
             return repr(cell).replace(".", decimal or ".")
+        if isinstance(cell, timedelta):
+            return str(pd.Timedelta(cell))
         return "" if cell is None else str(cell)
 
-    with path.open("rb") as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and charts
-        try:
-            book = load_workbook(file, read_only=True, data_only=True)
-            rows = list(_sheet_rows(_choose_sheet(book, sheet)))
-        except (BadZipFile, KeyError, SyntaxError) as error:
-            raise ValueError(f"this is not a readable .xlsx workbook ({error})") from None
+    rows = _values(path, sheet)
     all_text = [all(isinstance(cell, str) for cell in row) for row in rows[:2]]
-    width = max(map(len, rows), default=0)
-    text = [[*map(spell, row), *[""] * (width - len(row))] for row in rows]
+    text = [[*map(spell, row)] for row in rows]
     return _to_grid([pa.array(text, _ROWS)], "", all_text == [True, False])

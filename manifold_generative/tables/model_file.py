@@ -13,9 +13,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -181,22 +179,17 @@ def _read_archive(path: FilePath) -> tuple[int, Any, dict[str, Array]]:
         file.seek(0)
         try:
             with np.load(file, allow_pickle=False) as archive:
-                arrays = dict(archive) if "document" in archive else {}
-        except (
-            BadZipFile,
-            EOFError,
-            MemoryError,
-            OSError,
-            RuntimeError,
-            TokenError,
-            ValueError,
-        ) as error:
+                if (member := archive.zip.testzip()) is not None:
+                    raise ValueError(f"in {member}")
+                arrays = dict(archive) if "a0" in archive or "document" in archive else {}
+        except Exception as error:  # each layer of the archive has errors of its own
             raise ValueError(f"{path} is truncated or damaged ({error})") from None
     try:
         document = json.loads(bytes(arrays.pop("document")))
         name, version, model = document["format"], int(document["version"]), document["model"]
     except (KeyError, TypeError, ValueError):
-        raise foreign from None
+        damaged = ValueError(f"{path} is damaged: its document is incomplete")
+        raise damaged if "a0" in arrays else foreign from None
     if name != FORMAT or version < 1:
         raise foreign
     if version > FORMAT_VERSION:

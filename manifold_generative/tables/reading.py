@@ -28,7 +28,8 @@ from manifold_generative.tables.cells import (
     to_numbers,
     words_among_numbers,
 )
-from .formats import FilePath, table_format, unguard_text
+from .compound import unpacked
+from .formats import BINARY, FilePath, unguard_text
 from .grids import Grid, sheet_grid, text_grid
 from manifold_generative.tables.layout import (
     find_decimal,
@@ -63,6 +64,8 @@ def _to_frame(names: list[str] | None, body: Grid, decimal: str, categories: Nam
     kept, labels = _labels(names, body)
     text = [kept[j] for j in find_columns(categories, labels)]
     numeric = np.setdiff1d(np.flatnonzero(numeric_columns(body)), text)
+    padded = pc.match_substring_regex(body.take(slice(200), numeric), r"^0\d+$")
+    numeric = numeric[~np.asarray(padded).reshape(len(body[:200]), -1).any(0)]  # they may be codes
     values = np.empty((len(body), len(numeric)))
     whole = np.ones(len(numeric), dtype=bool)
 
@@ -105,11 +108,17 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     import pyarrow.dataset as ds
 
     try:
-        dataset = ds.dataset(path, format="parquet", partitioning="hive")
+        options = {"partitioning": "hive", "partition_base_dir": str(path)} if path.is_dir() else {}
+        dataset = ds.dataset(path, format="parquet", **options)
+        schemas = [dataset.schema, *(part.physical_schema for part in dataset.get_fragments())]
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+        dataset = ds.dataset(path, schema, format="parquet", **options)
         check_memory(dataset.count_rows(), len(dataset.schema), _TOO_LARGE)
         frame = dataset.to_table().to_pandas()
-    except pa.ArrowInvalid:
-        raise ValueError("this is not a complete Parquet file") from None
+    except pa.ArrowTypeError as error:
+        raise ValueError(f"its files disagree about a column ({error})") from None
+    except (pa.ArrowInvalid, OSError) as error:
+        raise ValueError(f"this is not a complete Parquet file ({error})") from None
     if any(name is not None for name in frame.index.names):  # a named index may be an input
         frame = frame.reset_index()
     if list(frame.columns) == [str(j) for j in range(frame.shape[1])]:
@@ -128,12 +137,15 @@ def _read_typed(path: Path, transpose: bool) -> pd.DataFrame:
 
 # %% ../../nbs/internals/01_reading.ipynb #c08
 _THING = (
-    r"run|row|sample|specimen|case|test|trial|exp(eriment)?|sim(ulation)?|obs(ervation)?|record"
+    r"node|element|run|row|sample|specimen|case|test|trial|exp(eriment)?|sim(ulation)?|"
+    r"obs(ervation)?|record"
 )
 _IDENTIFIER = re.compile(
     rf"(?i)({_THING}|serial)[ _.-]?(id|no|nr|num|number|index|#)?\.?|id|idx|index|no\.?|nr\.?|#|"
     r".+[ _.-]id"
 )
+# A decimal outside a file's name, or numbers and no letter, unless they are a serial like 24-001.
+_DATA = re.compile(r"\d\.\d(?!.*\.[A-Za-z]\w{1,3}$)|^(?!\d+([-_]\d+)+$)[\W\d_]*\d[\W\d_]*$")
 _DATE_NAME = re.compile(r"(?i)(.+[ _.-])?(date|datetime|timestamp)")
 _DAY, _MONTH, _YEAR = r"(0?[1-9]|[12]\d|3[01])", r"(0?[1-9]|1[0-2])", r"((19|20)\d\d)"
 _NAMED = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -164,7 +176,7 @@ def _numeric_label(column: pd.Series, first: bool) -> bool:
 def _why_left_out(column: pd.Series, first: bool, decimal: str | None) -> str | None:
     "What a column is, if it is not data."
     cells = column.dropna()
-    if cells.empty:
+    if cells.empty or (cells.dtype.kind == "O" and (cells == "NO_ID").all()):  # as Dakota spells it
         return "empty"
     if pd.api.types.infer_dtype(cells).startswith(("date", "time", "period")):
         return "dates or times"
@@ -185,6 +197,11 @@ def _why_left_out(column: pd.Series, first: bool, decimal: str | None) -> str | 
     if holds_numbers(levels, counts.to_numpy(), numbers):
         return "an identifier" if named and not (numbers % 1 > 0).any() else None
     serial = len({re.sub(r"\d+", "0", level) for level in levels}) == 1
+    if not named and sum(bool(_DATA.search(level)) for level in levels) > len(levels) / 2:
+        raise ValueError(
+            f"column {column.name!r} holds {levels[0][:40]!r} and the like, which cannot be "
+            "read as numbers: give each number a column, or `drop` it"
+        )
     return "an identifier" if named or serial or len(levels) >= 10 else None
 
 
@@ -220,14 +237,16 @@ def _merge_spellings(column: pd.Series) -> pd.Series:
     return column.replace(changes)
 
 
-def _with_blanks(frame: pd.DataFrame, drop_missing: bool) -> pd.DataFrame:
-    if not (incomplete := frame.isna().to_numpy().any(axis=1)).any():
+def _checked(cells: pd.DataFrame, drop_missing: bool, decimal: str | None) -> pd.DataFrame:
+    if not (
+        incomplete := (frame := check_cells(cells, decimal)).isna().to_numpy().any(axis=1)
+    ).any():
         return frame
     if drop_missing and incomplete.all():
         raise ValueError("no row is complete, so `drop_missing` would leave none")
     what = f"{'dropped' if drop_missing else 'kept'} {incomplete.sum():,} of {len(frame):,} rows"
     notify(f"{what} that have blank cells: {listing(frame.index[incomplete])}")
-    return frame[~incomplete] if drop_missing else frame
+    return check_cells(cells[~incomplete], decimal) if drop_missing else frame
 
 
 def _tidy(
@@ -250,9 +269,10 @@ def _tidy(
         raise ValueError("no columns are left")
     if not chosen.equals(frame.columns):
         frame = frame[chosen]
+    frame = unpacked(frame)
     if columns is None:
         frame = _leave_out_labels(frame, decimal)
-    frame = _with_blanks(check_cells(frame, decimal), drop_missing).reset_index(drop=True)
+    frame = _checked(frame, drop_missing, decimal).reset_index(drop=True)
     for j, dtype in enumerate(frame.dtypes):
         if pd.api.types.is_string_dtype(dtype) and not words_among_numbers(frame.iloc[:, j]):
             frame.isetitem(j, _merge_spellings(frame.iloc[:, j]))
@@ -262,13 +282,13 @@ def _tidy(
 
 # %% ../../nbs/internals/01_reading.ipynb #c12
 def read_table(
-    path: FilePath,  # ends in .csv, .tsv, .txt, .dat, .xlsx, .parquet or .npy
+    path: FilePath,  # .xlsx, .parquet, .npy, or text with any ending
     columns: Names | None = None,  # keep just these, in this order, even if they look like labels
     drop: Names | None = None,  # leave these out
     transpose: bool = False,  # the file has one run in each column
     header: bool | str | None = "auto",  # whether the table starts with a row of names
     sheet: str | None = None,  # the name of a workbook's sheet
-    drop_missing: bool = False,  # leave out rows with missing cells
+    drop_missing: bool = False,  # leave out rows with blank cells, which are otherwise NaN
     *,
     categories: Names | None = None,  # columns to take as categories, whatever they look like
     ignore_rows: Iterable[int] = (),  # rows of the file to pass over, counted from 1
@@ -288,18 +308,20 @@ def read_table(
     file = Path(path).expanduser()
     if not file.exists():
         raise FileNotFoundError(f"there is no file {path}")
-    ending, ignored = ".parquet" if Path(path).is_dir() else table_format(path), list(ignore_rows)
+    ending, ignored = ".parquet" if file.is_dir() else file.suffix.lower(), list(ignore_rows)
+    if ending in BINARY:
+        raise ValueError(f"{path}: save it as text, .xlsx, .parquet or .npy to have it read")
     drop, categories = (
         [names] if isinstance(names, str) else list(() if names is None else names)
         for names in (drop, categories)
     )
     try:
-        if sheet is not None and ending != ".xlsx":
+        if sheet is not None and ending not in (".xlsx", ".xlsm"):
             raise ValueError("only a workbook has a `sheet`")
         if ending in (".npy", ".parquet"):
             frame = _read_typed(file, transpose).drop(index=ignored, errors="ignore")
         else:
-            if ending == ".xlsx":
+            if ending in (".xlsx", ".xlsm"):
                 grid = sheet_grid(file, sheet, decimal)
             else:
                 grid = text_grid(file, separator, encoding)

@@ -6,10 +6,12 @@
 __all__ = ['check_output', 'atomic_path', 'check_format', 'write_table', 'write_partitions']
 
 # %% ../../nbs/internals/05_writing.ipynb #c02
+import codecs
 import os
 import re
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -21,10 +23,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from joblib import Parallel, delayed
 
 from ..numerics.checks import Array, check_choice
 from ..numerics.compute import map_blocks
+from ..numerics.workers import run_in_order
 from .formats import SEPARATORS, FilePath, guard_text, table_format
 
 # %% ../../nbs/internals/05_writing.ipynb #c05
@@ -70,6 +72,10 @@ def atomic_path(
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    except OSError as error:
+        if error.errno and (error.filename is None or scratch in str(error.filename)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -87,8 +93,9 @@ def _quoted(value: object) -> str:
 
 def _spell(block: pd.DataFrame) -> Any:
     "The cells of columns that share a type, row by row, as Arrow strings."
-    values = block.to_numpy().ravel()
-    if not _is_number(block.dtypes.iloc[0]):
+    numbers = _is_number(block.dtypes.iloc[0])
+    values = block.to_numpy(None if numbers else object).ravel()
+    if not numbers:
         codes, levels = pd.factorize(values)
         spelt = [_quoted(v) if not isinstance(v, int | float) else str(v) for v in levels.tolist()]
         return pa.array([*spelt, '""']).take(codes % (len(levels) + 1))
@@ -97,7 +104,7 @@ def _spell(block: pd.DataFrame) -> Any:
         # With its point, 3.0 reads back as a real number and not as an integer.
         pointed = pc.replace_substring_regex(cells.filter(whole), r"^(-?\d+)$", r"\1.0")
         cells = pc.replace_with_mask(cells, whole, pointed)
-    return cells
+    return pc.if_else(blank, '""', cells) if (blank := values != values).any() else cells
 
 
 def _lines(batch: pd.DataFrame, groups: list[Array], separator: str, rows: slice) -> Any:
@@ -117,17 +124,22 @@ def _lines(batch: pd.DataFrame, groups: list[Array], separator: str, rows: slice
 
 def _write_text(batches: Iterable[pd.DataFrame], path: Path, names: list[str] | None) -> None:
     separator = SEPARATORS[table_format(path)]
+    line = "" if names is None else separator.join(map(_quoted, names)) + "\n"
+    # Excel needs the byte-order mark to show a letter such as σ.
+    marked, plain = not line.isascii(), True
     with path.open("wb") as file:
-        if names is not None:
-            line = separator.join(map(_quoted, names)) + "\n"
-            # Excel needs the byte-order mark to show a name such as σ.
-            file.write(line.encode("utf-8" if line.isascii() else "utf-8-sig"))
+        file.write(codecs.BOM_UTF8 * marked + line.encode())
         for batch in batches:
             kinds = pd.factorize(batch.dtypes)[0]
             groups = [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
             spell = partial(_lines, batch, groups, separator)
             for lines in map_blocks(spell, len(batch), _BLOCK_CELLS // batch.shape[1]):
                 file.writelines((lines, b"\n"))
+                plain = plain and np.frombuffer(lines, np.int8).min(initial=0) >= 0
+    if not (marked or plain):
+        with path.rename(path.with_suffix(".body")).open("rb") as body, path.open("wb") as file:
+            file.write(codecs.BOM_UTF8)
+            shutil.copyfileobj(body, file)
 
 # %% ../../nbs/internals/05_writing.ipynb #c11
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
@@ -166,13 +178,25 @@ def _write_workbook(batches: Iterable[pd.DataFrame], path: Path, names: list[str
 def _write_parquet(batches: Iterator[pd.DataFrame], path: Path, names: list[str]) -> None:
     import pyarrow.parquet as pq
 
-    convert = partial(pa.Table.from_pandas, preserve_index=False, nthreads=1)
-    first = convert(next(batches).set_axis(names, axis=1))
+    def convert(batch: pd.DataFrame, schema: Any = None) -> Any:
+        # A column has one type, so numbers that may have words among them are stored as text.
+        mixed = (j for j, dtype in enumerate(batch.dtypes) if dtype == np.dtype(object))
+        text = {
+            names[j]: "string"
+            for j in mixed
+            if pd.api.types.infer_dtype(batch.iloc[:, j]) not in ("boolean", "date")
+        }
+        batch = batch.set_axis(names, axis=1)
+        return pa.Table.from_pandas(
+            batch.astype(text) if text else batch, schema, False, nthreads=1
+        )
+
+    first = convert(next(batches))
     repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
     with pq.ParquetWriter(path, first.schema, use_dictionary=repeating) as writer:
         writer.write_table(first)
         for batch in batches:
-            writer.write_table(convert(batch.set_axis(names, axis=1), schema=first.schema))
+            writer.write_table(convert(batch, first.schema))
 
 
 def _write_array(batches: Iterator[pd.DataFrame], path: Path) -> None:
@@ -263,7 +287,8 @@ def write_partitions(
 ) -> None:
     "Write one Parquet file for each task. The folder appears only when it is complete."
     with atomic_path(path, folder=True) as draft:
-        Parallel(n_jobs=n_jobs)(
-            delayed(_write_partition)(task, draft / f"part-{number:08d}.parquet")
-            for number, task in enumerate(tasks)
+        parts = (
+            partial(_write_partition, task, draft / f"part-{k:08d}.parquet")
+            for k, task in enumerate(tasks)
         )
+        deque(run_in_order(parts, n_jobs, 0, each=16), maxlen=0)
