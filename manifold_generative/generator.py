@@ -110,7 +110,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
             check_function(self.where, "where")
         schema, values = Schema.of(X)
         (runs, counts), named = distinct_runs(values, rng), check_mapping(self.rules, "rules")
-        record, runs, unknown = find_record(
+        record, runs, counts, unknown = find_record(
             runs, counts, schema, find_columns(named, schema.labels), self._inputs(schema), rng
         )
         training = Training.of(runs, counts, schema, unknown, self.rules, self.bounds, self.rising)

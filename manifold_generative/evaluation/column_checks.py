@@ -174,9 +174,9 @@ def _categories(main: Comparison) -> Iterator[Check]:
 
 
 def _markers(main: Comparison) -> Iterator[Check]:
-    if not any(cells.any() for cells in main.marks.values()):
+    if not any(shares.any() for shares in main.marked.values()):
         return
-    (real, n), (made, m) = ((main.marks[t].mean(0), len(main.marks[t])) for t in ("train", "rows"))
+    (real, n), (made, m) = ((main.marked[t], len(main.as_given[t])) for t in ("train", "rows"))
     pooled, j = (n * real + m * made) / (n + m), int(np.abs(made - real).argmax())
     noise = np.sqrt(pooled[j] * (1 - pooled[j]) * (1 / n + 1 / m) * main.repeats)
     yield Check(

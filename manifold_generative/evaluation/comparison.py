@@ -93,7 +93,7 @@ def level_names(column: pd.Series) -> Array:
     "The cells of `column` as text, spelling 1, 1.0 and True alike where they are numbers."
     if column.dtype.kind in "biuf" or column.dtype == "category":
         numbers = pd.to_numeric(column.astype(object), errors="coerce")
-        if numbers.notna().all():
+        if numbers.notna().equals(column.notna()):
             return np.asarray(numbers.astype(float).astype(str), dtype=str)
     return np.asarray(column.astype(str), dtype=str)
 
@@ -141,6 +141,7 @@ class Comparison:
     discrete: bool  # whether every column has few or whole values, so that real rows may coincide
     as_given: dict[str, pd.DataFrame]  # the subsamples before any cell was filled in
     marks: dict[str, Array]  # their cells that held a marker; empty if none did
+    marked: dict[str, Array]  # the share of each column that did, before failed runs were left out
     counters: Array  # the positions of the columns that only number the runs
     levels: dict[int, pd.DataFrame]  # by position, the counts of a column's levels in whole tables
 
@@ -191,7 +192,7 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
         name: table.iloc[rng.permutation(len(table))[: None if name == "train" else size]]
         for name, table in whole_tables.items()
     }
-    as_given, (tables, marks) = tables, tidied(tables, rng)
+    as_given, (tables, marks, marked) = tables, tidied(tables, rng)
     numeric = np.flatnonzero(numeric_columns(tables["train"]))
     numbers = {name: table.iloc[:, numeric].to_numpy(float) for name, table in tables.items()}
     real = numbers["train"]
@@ -235,8 +236,7 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
     stepped = [
         j
         for j in stepped
-        if as_given["train"].dtypes.iloc[j].kind not in "Mm"
-        and not (marks and marks["train"][:, j].any())
+        if as_given["train"].dtypes.iloc[j].kind not in "Mm" and not (marked and marked["train"][j])
     ]
     both = whole_tables["train"], whole_tables["rows"]
     return Comparison(
@@ -254,6 +254,7 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
         discrete=bool((levelled | whole[kept]).all()),
         as_given={name: table.iloc[:size] for name, table in as_given.items()},
         marks={name: cells[:size] for name, cells in marks.items()},
+        marked=marked,
         counters=numeric[counters],
         levels={j: _level_counts(*(table.iloc[:, j] for table in both)) for j in stepped},
     )

@@ -59,24 +59,23 @@ class Regimes:
         "From the runs as recorded, their `marked` cells, and the same runs `completed`."
         markers = np.where(marked, values, 0)
         first, regime = distinct_rows(np.c_[marked, markers])
-        states, usable = (
-            np.c_[marked[first], markers[first]].view(np.int64),
-            np.asarray(~marked.any(0)),
-        )
+        states = np.c_[marked[first], markers[first]].view(np.int64)
 
-        def grow(runs: Array) -> Fork | int:
+        def split(runs: Array, yes: Array) -> Fork | int:
+            if yes.all():
+                return int(regime[runs[0]])
+            odds = Odds.fit(completed[runs], yes, np.asarray(~marked[runs].any(0)), text)
+            return Fork(odds, halve(runs[yes]), halve(runs[~yes]))
+
+        def halve(runs: Array) -> Fork | int:
             present, counts = np.unique(regime[runs], return_counts=True)
-            if len(present) == 1:
-                return int(present[0])
             alike = states[present] == states[present[counts.argmax()]]
             question = alike[:, np.abs(counts @ alike - len(runs) / 2).argmin()]
-            yes = np.isin(regime[runs], present[question])
-            return Fork(
-                Odds.fit(completed[runs], yes, usable, text), grow(runs[yes]), grow(runs[~yes])
-            )
+            return split(runs, np.isin(regime[runs], present[question]))
 
+        tree = split(np.arange(len(values)), regime == marked[first].sum(1).argmax())
         shares = np.bincount(regime) / len(regime)
-        return cls(marked[first], markers[first], shares, grow(np.arange(len(values))))
+        return cls(marked[first], markers[first], shares, tree)
 
     def draw(self, rows: Array, dice: Array) -> Array:
         "The regime of each of the complete `rows`, given a uniform number for each."
