@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..numerics.checks import Array
@@ -75,7 +76,9 @@ def _describer(grid: Grid) -> Callable[[int], _Row]:
     def describe(i: int) -> _Row:
         cells = grid.take(i, numeric)
         numerals = np.asarray(pc.match_substring_regex(cells, NUMERAL))
-        words = sum(cell.lower() not in MISSING for cell in cells.filter(~numerals).to_pylist())
+        words = sum(
+            cell.lower() not in MISSING for cell in cells.filter(pa.array(~numerals)).to_pylist()
+        )
         filled = np.count_nonzero(grid.index[i, used])
         full = 2 * filled > len(used) or (
             filled > 0 and np.count_nonzero(grid.index[i]) > len(used)

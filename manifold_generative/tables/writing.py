@@ -102,8 +102,10 @@ def _spell(block: pd.DataFrame) -> Any:
     cells = pa.array(values).cast(pa.string())
     if values.dtype.kind == "f" and (whole := values == np.rint(values)).any():
         # With its point, 3.0 reads back as a real number and not as an integer.
-        pointed = pc.replace_substring_regex(cells.filter(whole), r"^(-?\d+)$", r"\1.0")
-        cells = pc.replace_with_mask(cells, whole, pointed)
+        pointed = pc.replace_substring_regex(
+            cells.filter(mask := pa.array(whole)), r"^(-?\d+)$", r"\1.0"
+        )
+        cells = pc.replace_with_mask(cells, mask, pointed)
     return pc.if_else(blank, '""', cells) if (blank := values != values).any() else cells
 
 
@@ -180,16 +182,11 @@ def _write_parquet(batches: Iterator[pd.DataFrame], path: Path, names: list[str]
 
     def convert(batch: pd.DataFrame, schema: Any = None) -> Any:
         # A column has one type, so numbers that may have words among them are stored as text.
-        mixed = (j for j, dtype in enumerate(batch.dtypes) if dtype == np.dtype(object))
-        text = {
-            names[j]: "string"
-            for j in mixed
-            if pd.api.types.infer_dtype(batch.iloc[:, j]) not in ("boolean", "date")
-        }
         batch = batch.set_axis(names, axis=1)
-        return pa.Table.from_pandas(
-            batch.astype(text) if text else batch, schema, False, nthreads=1
-        )
+        for j in np.flatnonzero(batch.dtypes == np.dtype(object)):
+            if pd.api.types.infer_dtype(batch.iloc[:, j]).startswith(("mixed", "floating")):
+                batch.isetitem(j, batch.iloc[:, j].map(str, na_action="ignore").astype(object))
+        return pa.Table.from_pandas(batch, schema, False, nthreads=1)
 
     first = convert(next(batches))
     repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
