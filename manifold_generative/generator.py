@@ -81,7 +81,10 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         rules: Given = None,  # column -> "real", "positive", "integer", "levels" or "zero_inflated"
         rising: Sequence[Any] | None = None,  # the columns of a curve that never falls
         where: Predicate | None = None,  # takes a table, and says which of its rows are possible
-        residuals: bool = True,  # False gives the paper's plain lift
+        diffusion_maps: DiffusionMaps
+        | None = None,  # with your own settings, for the paper's route
+        lift: LatentHarmonics | None = None,  # asks for the paper's algorithm, with no residual
+        residuals: bool = True,  # False gives the mean row at each drawn diffusion coordinate
         support: str | None = "auto",  # "neighbors" is the paper's filter, and None is no guard
         device: str = "cpu",  # or "cuda"
         n_jobs: int | None = None,  # joblib workers for batches and bootstrap refits
@@ -94,6 +97,8 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         self.rules = rules
         self.rising = rising
         self.where = where
+        self.diffusion_maps = diffusion_maps
+        self.lift = lift
         self.residuals = residuals
         self.support = support
         self.device = device
@@ -124,10 +129,11 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         wishes = Wishes(
             self._varying_inputs(schema, training),
             partial(clone, self._new_sampler(new_seed(rng)), safe=False),
-            named or self.support == "neighbors",
+            named or self.support == "neighbors" or self.diffusion_maps is not None,
             self.residuals,
             self.support,
             self.device,
+            *self._own_stages(),
         )
         with progress(1, "fitting", self.verbose, "model"):
             model = Model.fit(training, record, list(schema.categories), wishes, rng)
@@ -338,13 +344,23 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         tags.input_tags.allow_nan = True
         return tags
 
+    def _own_stages(self) -> tuple[Any, Any]:
+        stages = {"diffusion_maps": DiffusionMaps, "lift": LatentHarmonics}
+        for name, kind in stages.items():
+            if not isinstance(stage := getattr(self, name), kind | None):
+                raise ValueError(f"{name} must be a {kind.__name__} or None, not {stage!r}")
+        return self.diffusion_maps and clone(self.diffusion_maps), self.lift and clone(self.lift)
+
     def _inputs(self, schema: Schema) -> list[int] | None:
         if isinstance(self.inputs, str) and self.inputs == "auto":
             return None
         if isinstance(self.inputs, str) or not np.iterable(self.inputs):
             raise ValueError(f"inputs must be 'auto' or a list of columns, not {self.inputs!r}")
-        if (inputs := sorted(set(find_columns(self.inputs, schema.labels)))) and not self.residuals:
-            raise ValueError("the paper's plain lift, residuals=False, takes no inputs")
+        inputs = sorted(set(find_columns(self.inputs, schema.labels)))
+        if inputs and (not self.residuals or self.lift or self.diffusion_maps):
+            raise ValueError(
+                "with residuals=False, lift or diffusion_maps, the model takes no inputs"
+            )
         return inputs
 
     def _varying_inputs(self, schema: Schema, training: Training) -> list[int] | None:

@@ -12,7 +12,7 @@ from scipy import stats
 from scipy.spatial import KDTree
 from sklearn.exceptions import NotFittedError
 
-from manifold_generative import ManifoldGenerator, PLoM
+from manifold_generative import DiffusionMaps, LatentHarmonics, ManifoldGenerator, PLoM
 from manifold_generative.datasets import make_s_ribbon
 from manifold_generative.datasets.ribbon import ribbon_coordinates, ribbon_distance
 from manifold_generative.registry import SAMPLERS
@@ -356,3 +356,28 @@ def test_importing_the_generator_loads_neither_torch_nor_matplotlib():
     code = "import sys, manifold_generative.generator; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "matplotlib"} & set(loaded)
+
+
+def test_the_papers_stages_run_as_they_would_by_hand(tmp_path):
+    class Replay:
+        def fit(self, X):
+            self.points_ = X
+
+        def sample(self, n, random_state=None):
+            return np.resize(self.points_, (n, self.points_.shape[1]))
+
+    runs = make_s_ribbon(500, 0).to_numpy() * [1, 1, 1.5]
+    maps, lift = (
+        DiffusionMaps(epsilon=0.05, selection=[1, 2]),
+        LatentHarmonics(epsilon=1.0, cutoff=1e-4),
+    )
+    model = ManifoldGenerator(Replay(), diffusion_maps=maps, lift=lift, support=None).fit(runs)
+    assert not hasattr(maps, "epsilon_") and model.diffusion_maps_.epsilon_ == 0.05
+    phi = maps.fit_transform(runs)
+    by_hand = lift.fit(phi, runs).predict(phi)
+    np.testing.assert_allclose(np.abs(model.transform(runs)), np.abs(phi), atol=1e-6)
+    np.testing.assert_allclose(
+        np.sort(model.sample(500), axis=0), np.sort(by_hand, axis=0), atol=1e-4
+    )
+    model.set_params(sampler="plom").fit(runs).save(tmp_path / "model")
+    assert (ManifoldGenerator.load(tmp_path / "model").sample(9, 0) == model.sample(9, 0)).all()

@@ -97,3 +97,9 @@ def test_the_default_reduces_a_thin_curve_and_not_a_cloud():
     for model, curve in zip(models, curves, strict=True):
         np.testing.assert_allclose(model.sample(2000).std(axis=0), curve.std(axis=0), rtol=0.06)
     assert PLoM(random_state=0).fit(CLOUD).n_basis_ == len(CLOUD)
+
+
+def test_one_component_is_the_dominant_one():
+    rows = np.random.default_rng(0).normal(0, [10, 1, 1], (300, 3))
+    spread = PLoM(n_components=1, random_state=0).fit(rows).sample(3000).std(0)
+    assert spread[0] == pytest.approx(rows[:, 0].std(), rel=0.06) and spread[1:].max() < 0.2

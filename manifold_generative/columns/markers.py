@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import comb
 from scipy.stats import binom, poisson
 
-from .rules import has_levels
+from .rules import better_in_logs, has_levels
 from ..numerics.checks import Array
 from ..numerics.neighbors import distinct_rows
 
@@ -28,7 +28,7 @@ class Atom(NamedTuple):
     column: int
     value: float
     side: int  # 1 if it is the largest, -1 if it is the least, and otherwise 0
-    apart: bool
+    apart: bool  # from the other values, or on a scale of logarithms
 
 
 def _atom(j: int, x: Array) -> Atom | None:
@@ -43,7 +43,9 @@ def _atom(j: int, x: Array) -> Atom | None:
     beside = np.lib.stride_tricks.sliding_window_view(np.pad(counts, 3), 7)[:, [0, 1, 2, 4, 5, 6]]
     if counts[k := np.argmax(counts - 3 * beside.max(1))] < 3 * beside[k].max() + 2:
         return None
-    return Atom(j, float(levels[k]), int(k == len(levels) - 1) - int(k == 0), False)
+    side = int(k == len(levels) - 1) - int(k == 0)
+    remote = side and levels[k] == 0 and better_in_logs(np.abs(x[x != 0, None]))[0]
+    return Atom(j, float(levels[k]), side, bool(remote))
 
 
 def find_atoms(values: Array, columns: Array) -> Iterator[Atom]:
@@ -82,7 +84,7 @@ def sort_atoms(values: Array, atoms: list[Atom], inputs: list[int] | None) -> tu
             codes[:, atom.column] |= where & (
                 atom.apart or (not atom.side and _looks_like_a_code(atom.value))
             )
-            if atom.side and atom.value and not atom.apart:
+            if atom.side and not atom.apart:
                 limits[int(atom.side > 0), atom.column] = atom.value
     return codes, limits
 

@@ -53,6 +53,14 @@ class Encoded(Training):
         vars(table).update(encoded=self.encoded, z=self.z)
         return table
 
+    def unscaled(self) -> Self:
+        "A copy with no inferred edge, whose coordinates keep the distances between the rows."
+        plain = self.features
+        features = replace(plain, log=0 * plain.unit > 0, unit=0 * plain.unit, core=0 * plain.core)
+        axes = Axes.of(features.encode(self.runs[:, plain.column]), np.ones(len(plain.unit)))
+        table = self.released(np.arange(self.runs.shape[1]))
+        return replace(table, features=features, axes=replace(axes, n_leading=len(axes.basis)))
+
     def head(self, n: int) -> Self:
         "The first `n` runs, which are a random sample."
         return self._taken(slice(n))

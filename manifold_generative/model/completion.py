@@ -12,7 +12,8 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import log_ndtr, ndtri_exp
+from scipy.special import log_ndtr, ndtri, ndtri_exp
+from scipy.stats import rankdata
 
 from ..columns.rules import better_in_logs, find_steps, has_levels, on_steps
 from ..columns.training import MIN_ROWS
@@ -106,18 +107,26 @@ def lift(x: Array, y: Array, used: Array) -> tuple[Scale, Array, Array]:
 
 
 def regressed(
-    fit: Fit, x: Array, y: Array, unknown: Array, sides: Array, rng: np.random.Generator
+    fit: Fit,
+    x: Array,
+    y: Array,
+    unknown: Array,
+    limits: Array,
+    sides: Array,
+    rng: np.random.Generator,
 ) -> tuple[Array, Array]:
-    "The columns `y` with their `unknown` runs drawn given `x`, and the relative error of each."
-    limits, y, used = y[unknown], y.copy(), np.flatnonzero(~unknown)[:MOST_LANDMARKS]
-    for _ in range(SWEEPS):
+    "The columns `y` with their `unknown` runs drawn again given `x`, and the error of each."
+    y, used, at = y.copy(), np.flatnonzero(~unknown)[:MOST_LANDMARKS], sides[unknown] != 0
+    for sweep in range(SWEEPS):
         scale, t, misses = fit(x, y, used)
         t[used] = scale.encode(y[used]) - misses
-        sd, at = np.sqrt(np.square(misses).mean(0)) + 1e-12, sides[unknown] != 0
-        drawn = t[unknown] + rng.choice(misses, unknown.sum())
-        passing = beyond(t[unknown], sd, scale.encode(limits), sides[unknown], rng)
-        y[unknown] = scale.decode(np.where(at, passing, drawn).clip(-30, 30))
-        if not at.any() or sd.mean() < NOISY:
+        sd = np.sqrt(np.square(misses).mean(0)) + 1e-12
+        biased = at.any() and sd.mean() > NOISY
+        if sweep or not biased:
+            drawn = t[unknown] + rng.choice(misses, unknown.sum())
+            passing = beyond(t[unknown], sd, scale.encode(limits[unknown]), sides[unknown], rng)
+            y[unknown] = scale.decode(np.where(at, passing, drawn).clip(-30, 30))
+        if not biased:
             break
         used = np.arange(min(len(x), MOST_LANDMARKS))
     return y, sd
@@ -151,6 +160,13 @@ def _like(column: Array, known: Array, limited: bool) -> Array:
     return column
 
 
+def _straighter_in_logs(x: Array, seen: Array) -> bool:
+    "Whether the `seen` values lie nearer to a line against their normal scores in logarithms."
+    scores = ndtri((rankdata(x) - 0.5) / len(x))[seen]
+    plain, logged = np.corrcoef([scores, x[seen], np.log(x[seen])])[0, 1:]
+    return bool(logged > plain)
+
+
 def _numbers(rows: Array, text: Array) -> Array:
     return as_numbers(rows, categories_of(rows, text))
 
@@ -176,6 +192,8 @@ def complete(
     if cells.any():
         # A curve is logged as a whole or not at all.
         skewed, sign = better_in_logs(start), 1 * (start.min(0) > 0)
+        for j in np.flatnonzero(sides.any(0) & (sign > 0)).tolist():
+            skewed[j] = _straighter_in_logs(start[:, j], sides[:, j] == 0)
         scale = Scale.of(start, sign if skewed.sum() > max(sign.sum() / 4, 4) else 1 * skewed)
         flags = _numbers(rows[:, text], text[text])
         limits, more = scale.encode(start), [(0, 0), (0, flags.shape[1])]
@@ -185,9 +203,7 @@ def complete(
             plain = [j for j in inputs if not outcomes[:, j].any()]
             rows[:, numbers] = scale.decode(z)
             x = _numbers(rows[:, plain], text[plain])
-            _regress_groups(
-                np.where(sides, limits, z), z, outcomes[:, numbers], sides, x, flags, rng
-            )
+            _regress_groups(limits, z, outcomes[:, numbers], sides, x, flags, rng)
         rows[:, numbers] = np.where(cells, scale.decode(z), values[:, numbers])
     for j in gaps:
         limited = bool(sides[:, numbers == j].any())
@@ -197,7 +213,7 @@ def complete(
 
 
 def _regress_groups(
-    start: Array,
+    limits: Array,
     z: Array,
     outcomes: Array,
     sides: Array,
@@ -217,9 +233,10 @@ def _regress_groups(
         )
         ways: list[tuple[Fit, Array]] = [(ridge, np.c_[z[:, near], flags, 0 * z[:, 0]])]
         ways += [(lift, x)] * int(x.size > 0 and k in np.argsort(worth)[-MOST_LIFTS:])
-        if np.ptp(start[~runs][:, group], axis=0).all():
+        if np.ptp(z[~runs][:, group], axis=0).all():
             tried = (
-                regressed(fit, u, start[:, group], runs, sides[:, group], rng) for fit, u in ways
+                regressed(fit, u, z[:, group], runs, limits[:, group], sides[:, group], rng)
+                for fit, u in ways
             )
             z[:, group] = min(tried, key=lambda found: found[1].mean())[0]
         done = np.r_[done, group]

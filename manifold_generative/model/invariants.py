@@ -43,13 +43,14 @@ class Ordering:
     others: Array
     sign: int
     ties: float  # the share of runs in which they are equal
+    usual: float  # a small margin in the runs: their lower quartile
     reach: Array  # how far the column, and the others, may be moved
 
     def keep(self, rows: Array, fixed: Array) -> None:
         own, theirs = self.sign * rows[:, self.column], self.sign * rows[:, self.others]
         top = np.fmax.reduce(theirs, axis=1)
         wrong = np.nan_to_num(top - own) != 0 if self.ties == 1 else top > own
-        past = 0 if self.ties > 0.1 else top - own
+        past = self.usual * np.tanh(np.abs(top - own) / (self.usual + 1e-300))
         wider = self.ties < 1 and self.reach[1] > 2 * self.reach[0] and not fixed[self.others].any()
         if not (fixed[self.column] or wider):
             wrong &= (np.abs(top - own) < self.reach[0]) | (self.ties == 1)
@@ -76,7 +77,7 @@ class Orderings:
     "All the orderings of a table, in the order in which they are kept."
 
     each: list[Ordering]
-    tied: Array | bool = False  # which columns are in an exact linear law, and so cannot move alone
+    laws: LinearLaws | None = None  # the exact linear laws, which a moved cell must not break
 
     @cached_property
     def _pairs(self) -> Array:
@@ -88,11 +89,22 @@ class Orderings:
         upper, lower = self._pairs[:, ~np.isin(self._pairs, [] if held is None else held).all(0)]
         return np.asarray((rows.take(upper, axis=1) < rows.take(lower, axis=1)).any(1))
 
+    def _with_laws(self, moved: Array, before: Array, fixed: Array) -> Array:
+        "The `moved` rows with the laws met by other columns or, failing that, as they were."
+        if self.laws is None or not len(self.laws.A):
+            return moved
+        change, A = np.nan_to_num(moved - before), self.laws.A
+        free = ~fixed & ~np.isin(np.arange(len(fixed)), self._pairs)
+        change[:, free] -= change @ A.T @ np.linalg.pinv(A[:, free]).T
+        met = (np.abs(change @ A.T) < 1e-9).all(1, keepdims=True)
+        return np.where(met, np.where(free, before + change, moved), before)
+
     def keep(self, rows: Array, fixed: Array) -> None:
-        some = rows[broken := self.broken(rows)]
-        for ordering in self.each if len(some) else []:
-            ordering.keep(some, fixed | self.tied)
-        rows[broken] = some
+        if (broken := self.broken(rows)).any():
+            some = rows[broken]
+            for ordering in self.each:
+                ordering.keep(some, fixed)
+            rows[broken] = self._with_laws(some, rows[broken], fixed)
         for ordering in (ordering for ordering in self.each if ordering.ties == 1):
             ordering.keep(rows, fixed)
 
@@ -107,7 +119,7 @@ def _ordering(x: Array, j: int, below: Array, sign: int) -> Ordering | None:
         return None
     ties, reach = float(np.mean(own == top)), REACH * np.array([own.std(), top.std()])
     return (
-        Ordering(j, below, sign, ties, reach)
+        Ordering(j, below, sign, ties, float(np.quantile(own - top, 0.25)), reach)
         if sign > 0 or (len(below) > 1 and ties > 0.1)
         else None
     )
@@ -138,13 +150,13 @@ def find_orderings(runs: Array, columns: Array) -> Orderings:
     found = list[Ordering]()
     for sign in (-1, 1):
         x = np.asfortranarray(sign * runs[:SEARCH_ROWS])
-        for j in tried[np.argsort(np.fmax.reduce(x[:, tried], axis=0), kind="stable")].tolist():
+        for j in tried[np.argsort(np.nanmean(x[:, tried], axis=0), kind="stable")].tolist():
             near = np.intersect1d(columns, [j - 1, j + 1]) if inner[j] else columns
             found += _orderings(x, j, near, curve, sign)
     kept = [o for o in found if not Orderings([o]).broken(runs[SEARCH_ROWS:]).any()]
     if not kept or len(whole := runs[~np.isnan(runs).any(1)]) < FEWEST_RUNS:
         return Orderings(kept)
-    return Orderings(kept, np.asarray(LinearLaws.of(whole, np.ptp(whole, axis=0) > 0).A.any(0)))
+    return Orderings(kept, LinearLaws.of(whole, np.ptp(whole, axis=0) > 0))
 
 # %% ../../nbs/method/73_invariants.ipynb #c13
 @dataclass

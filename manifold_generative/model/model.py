@@ -52,9 +52,12 @@ class Model:
         rng: np.random.Generator,
     ) -> Self:
         "Fit the runs, whose columns `text` hold codes of categories."
+        table = Encoded.of_training(training, text, rng)
         embedding = Embedding(
-            Encoded.of_training(training, text, rng), new_seed(rng), wishes.device
+            table if wishes.lift is None else table.unscaled(), new_seed(rng), wishes.device
         )
+        if wishes.maps is not None:
+            embedding.fitted_maps = wishes.maps.fit(embedding.table.z)
         return cls(choose_law(embedding, wishes, rng), embedding, record)
 
     @property

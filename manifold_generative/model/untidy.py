@@ -213,7 +213,12 @@ def describe_rules(
     laws += [(j, f"part of an exact total of {listing(labels[k] for k in parts)}") for j in parts]
     for j, markers in record.regimes.by_column.items() if record.regimes else []:
         laws.append((j, f"{_spelt(schema, j, markers)} in some rows"))
-    for j, words in laws:
+    zeros = [j for j, m in (record.regimes.by_column if record.regimes else {}).items() if 0 in m]
+    for j in [*zeros, *np.flatnonzero((record.limits == 0).any(0)).tolist()]:
+        each[j] = replace(each[j], kind="zero_inflated" if each[j].kind != "levels" else "levels")
+    for j, words in (
+        law for law in laws if law[1] not in ("0 in some rows", "exactly 0 in some rows")
+    ):
         each[j] = replace(each[j], laws=(*each[j].laws, words))
     return dict(zip(labels, each, strict=True))
 

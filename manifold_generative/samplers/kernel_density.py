@@ -97,6 +97,9 @@ def fit_kernel_density(
         raise ValueError(
             f"n_components is {n_components}, but the {n} rows span {whitening.rank} dimensions"
         )
+    if n_components is not None:  # the dominant axes of the covariance, in the columns' own units
+        axes = np.linalg.svd(X - whitening.mean, full_matrices=False)[2][:n_components]
+        whitening = whiten(X := whitening.mean + (X - whitening.mean) @ axes.T @ axes)
     white = whitening.encode(X)[:, :n_components]  # with 1/N, so this is η √(N/(N-1))
     nu = white.shape[1]
     if isinstance(smoothing, str):

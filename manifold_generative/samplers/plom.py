@@ -125,7 +125,7 @@ class PLoM(BaseSampler):
         f0: float | None = None,  # damping; by default critical
         step: float | None = None,  # Δr; by default ŝ/2
         n_steps: int | None = None,  # by default enough to forget the start
-        n_components: int | None = None,  # principal components; by default all
+        n_components: int | None = None,  # dominant axes of the covariance; by default all
         means: ArrayLike | None = None,  # required E[x] of each column; `None` leaves one free
         second_moments: ArrayLike | None = None,  # required E[x²], likewise
         device: str = "cpu",
