@@ -49,3 +49,4 @@ PYTHONPATH=$PWD "${activated[@]}" nbdev-docs
 mkdir -p _docs/katex/fonts
 cp "$katex"/dist/katex.min.{css,js} "$katex/LICENSE" _docs/katex/
 cp "$katex"/dist/fonts/*.woff2 _docs/katex/fonts/
+python -m scripts.index_api _docs

@@ -15,6 +15,7 @@ from scripts.notebooks import find_notebooks
 MOST_NOTEBOOK_BYTES = 15_000_000
 REMOTE_IN_CSS = re.compile(r"""(?:url\(|@import)\s*["']?((?:https?:)?//[^"')\s]+)""")
 RAW_LATEX = re.compile(r"\$\$|\$[^$\s][^$\n]*\$|\\[a-zA-Z]{2,}|\\[(\[]")
+RAW_LINK = re.compile(r"\]\([#./\w]")
 LITTER = re.compile(r"\w*Warning:|Traceback \(most|\d+%\||\d(?:it|step|row)/s|\r|^<[\w.]+[ :].*>$")
 
 
@@ -42,7 +43,7 @@ def link_problems(path: Path, page: BeautifulSoup, anchors: dict[Path, set[str]]
 
 
 def text_problems(page: BeautifulSoup) -> Iterator[str]:
-    "LaTeX that was not taken for mathematics, and litter in the outputs of cells."
+    "LaTeX and links that were left raw, undescribed pictures, and litter in the outputs of cells."
     for output in page.select(".cell-output"):
         lines = output.get_text().strip().split("\n")
         if "cell-output-stderr" in output["class"]:
@@ -53,6 +54,12 @@ def text_problems(page: BeautifulSoup) -> Iterator[str]:
         hidden = text.find_parent(["code", "pre", "script", "style"])
         if not hidden and not text.find_parent(class_="math"):
             yield f"raw LaTeX: {text.strip()[:80]}"
+    for text in page.select_one("body").find_all(string=RAW_LINK):
+        if not text.find_parent(["code", "pre", "script", "style"]):
+            yield f"raw Markdown link: {text.strip()[:80]}"
+    for image in page.select("img"):
+        if not image.get("alt"):
+            yield f"no alternative text for {image['src'][:80]}"
 
 
 def notebook_problems(folder: Path, listed: set[Path]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from nbdev.processors import add_links
 
 TITLE = re.compile(r"\A# .*\s*(?:^>.*\n?)*", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:def|class) (\w+)", re.MULTILINE)
+CAPTION = re.compile(r"^#\| fig-cap:(.*)$", re.MULTILINE)
 SHOWN = re.compile(r"show_doc\((\w+)\)")
 # nbdev links any word in backticks that names a definition. A private one has no entry to link to,
 # and a plain word such as `load` is as likely to be a column.
@@ -52,9 +53,11 @@ class DropRepeatedSignatures(Processor):
 
 
 def tidy(cell: NbCell) -> None:
-    "Shorten signatures, drop doubtful links, and keep HTML outputs off the network."
+    "Shorten signatures, drop doubtful links, describe figures, and keep outputs off the network."
     if cell.cell_type == "markdown":
         cell.source = DOUBTFUL_LINK.sub(r"\1", cell.source)
+    elif "#| fig-alt" not in cell.source:
+        cell.source = CAPTION.sub(r"\g<0>\n#| fig-alt:\1", cell.source)
     for output in cell.get("outputs", []):
         data = output.get("data", {})
         if "text/markdown" in data:

@@ -33,7 +33,9 @@ def test_a_sound_site_passes(problems):
     [
         ({"html": '<a href="gone.html">x</a>'}, "broken link"),
         ({"html": '<a href="index.ipynb">x</a>'}, "broken link"),
-        ({"html": '<img src="gone.png">'}, "broken link"),
+        ({"html": '<img src="gone.png" alt="A curve">'}, "broken link"),
+        ({"html": '<img src="site.css">'}, "no alternative text"),
+        ({"html": "<td>[a guide](#top)</td>"}, "raw Markdown link"),
         ({"html": '<a href="index.html#gone">x</a>'}, "no anchor"),
         ({"html": '<script src="https://example.org/a.js"></script>'}, "from the network"),
         ({"css": '@import"https://example.org/fonts";'}, "from the network"),

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .conditions import held_inputs
+from .holding import held_inputs
 from .laminate import bending_curves, tension_curves
 from manifold_generative.datasets.micromechanics import (
     Elastic,

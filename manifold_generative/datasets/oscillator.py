@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .conditions import held_inputs
+from .holding import held_inputs
 from ..numerics.checks import Array, Seed, as_generator, check_count
 
 # %% ../../nbs/examples/09_oscillator.ipynb #c06

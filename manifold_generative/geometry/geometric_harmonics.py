@@ -14,8 +14,8 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manifold_generative.geometry.harmonics import (
+    Bandwidth,
     Search,
-    Trial,
     find_harmonics,
     leave_one_out_residuals,
     spread_landmarks,
@@ -140,7 +140,7 @@ class GeometricHarmonics(MultiOutputMixin, RegressorMixin, BaseEstimator):
         y += self.intercept_
         return np.asarray(y)
 
-    def _choose(self, x: Array, y: Array) -> tuple[Array, Trial]:
+    def _choose(self, x: Array, y: Array) -> tuple[Array, Bandwidth]:
         cutoff = None if self.cutoff == "auto" else float(self.cutoff)
         search = Search(x, y, x[spread_landmarks(x, self.n_landmarks)], cutoff, self.device)
         if self.epsilon != "auto":

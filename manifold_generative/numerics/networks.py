@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Layers', 'Tape', 'Pairs', 'BLOCK_ROWS', 'forward', 'backward', 'as_float32', 'map_rows', 'Network', 'new_network',
-           'learning_rate_at', 'Training', 'train', 'regress']
+           'learning_rate_at', 'Trained', 'train', 'regress']
 
 # %% ../../nbs/method/05_networks.ipynb #c02
 import math
@@ -139,7 +139,7 @@ def _batches(draw: Callable[[int], Pairs], steps: int, size: int, width: int) ->
 
 # %% ../../nbs/method/05_networks.ipynb #c18
 @dataclass
-class Training:
+class Trained:
     "What `train` returns."
 
     network: Network
@@ -176,7 +176,7 @@ def train(
     held_out: Pairs | None = None,  # return the weights that fit these best, and stop soon after
     device: str = "cpu",
     verbose: bool = False,
-) -> Training:
+) -> Trained:
     "Minimise the mean squared error of `network` by Adam."
     steps, batch_size = check_count(steps, "steps"), check_count(batch_size, "batch_size")
     learning_rate = check_positive(learning_rate, "learning_rate")
@@ -200,8 +200,8 @@ def train(
     if not np.isfinite(to_numpy(kept)).all():
         raise ValueError(f"training diverged at a learning_rate of {learning_rate:g}: lower it")
     if watch:
-        return Training(watch.best, watch.best_step, np.array(watch.history))
-    return Training(Network(network.sizes, to_numpy(kept)), steps, np.empty((0, 2)))
+        return Trained(watch.best, watch.best_step, np.array(watch.history))
+    return Trained(Network(network.sizes, to_numpy(kept)), steps, np.empty((0, 2)))
 
 # %% ../../nbs/method/05_networks.ipynb #c23
 def regress(
