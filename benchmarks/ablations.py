@@ -41,7 +41,7 @@ LIFT = {
         "geometry.blocks.tune_block", lambda k, x, *_: (k, Trend.linear(x), 1.0), m.resonance
     ),
     "axes for rough columns": Ablation(
-        "geometry.lift.rough_columns", lambda left, *_: 0 * left[0] > 0, m.beside_a_kink
+        "geometry.surface.rough_columns", lambda left, *_: 0 * left[0] > 0, m.beside_a_kink
     ),
     "the Gaussian kernel": Ablation(
         "geometry.blocks.tune",
@@ -51,8 +51,8 @@ LIFT = {
     "the polynomial trend": Ablation("geometry.blocks.DECISIVE", np.inf, m.ishigami),
     "the trend's optimism": Ablation("geometry.blocks.optimism", _gives(1.0), m.borehole_bands),
     "dropping the slopes": Ablation("geometry.scales.RUNS_PER_SLOPE", 0, m.spectra),
-    "families of laws": Ablation("model.marginals.misfit", _gives(np.inf), m.tail),
-    "an input's own shape": Ablation("model.marginals.misfit", _gives(-np.inf), m.humps),
+    "families of laws": Ablation("model.families.misfit", _gives(np.inf), m.tail),
+    "an input's own shape": Ablation("model.families.misfit", _gives(-np.inf), m.humps),
     "groups of inputs": Ablation("model.routes.dependent_groups", _gives([]), m.correlated),
     "coordinates beside inputs": Ablation(
         "model.routes.with_hidden", _argument(0), m.oscillator_auc
@@ -86,7 +86,7 @@ LIFT = {
 MIXTURE = {
     "curvature": Ablation("mixture.charts._bend", lambda F, Y, *_: 0 * (F.mT @ Y), m.torus),
     "no wild bends": Ablation("mixture.charts.WILD", np.inf, m.furthest),
-    "bounded scores": Ablation("mixture.patches.SPARE", 10**6, m.torus),
+    "bounded scores": Ablation("mixture.cover.SPARE", 10**6, m.torus),
     "splitting": Ablation("mixture.patches.DIFFUSE", np.inf, m.torus),
     "the rim": Ablation("mixture.rim.Rim.reflect", _argument(3), m.turned_ribbon),
     "local scales": Ablation("mixture.encoded.choose_scale", lambda x, *_: x.std(0), m.rings),

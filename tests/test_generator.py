@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 from manifold_generative import DiffusionMaps, LatentHarmonics, ManifoldGenerator, PLoM
 from manifold_generative.datasets import make_s_ribbon
 from manifold_generative.datasets.ribbon import ribbon_coordinates, ribbon_distance
-from manifold_generative.registry import SAMPLERS
+from manifold_generative.registry import CLASSES, SAMPLERS
 
 
 def fit(runs, sampler="auto", **options):
@@ -207,7 +207,7 @@ def test_perturbing_the_lift_moves_the_output(model):
 def test_every_sampler_by_name(rng, name):
     model = fit(runs := ring(200, rng), name)
     rows = model.sample(2001)
-    assert isinstance(model.sampler_, SAMPLERS[name])
+    assert isinstance(model.sampler_, CLASSES[SAMPLERS[name]])
     assert rows.shape == (2001, 2)
     assert rms(np.hypot(*rows.T) - 1) < 0.003
     assert ks(rows, runs) < 0.07

@@ -1,7 +1,5 @@
 """The variance-preserving kernel density, and the two samplers that aim at it."""
 
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
@@ -11,6 +9,7 @@ from scipy.stats import kstest
 from sklearn.utils.estimator_checks import check_estimator
 
 from manifold_generative.numerics.networks import Network
+from manifold_generative.samplers.flow_map import FlowMap
 from manifold_generative.samplers.kernel_density import (
     KernelDensity,
     fit_kernel_density,
@@ -128,22 +127,10 @@ def test_bad_input_is_named(make):
         make(smoothing=2).fit(normal(9, 2))
 
 
-def test_the_cpu_route_does_not_import_torch():
-    code = """
-import sys, numpy as np
-from manifold_generative.samplers.neural_mapping import MonteCarloScoreSampler
-from manifold_generative.samplers.plom import PLoM
-for sampler in MonteCarloScoreSampler(n_pairs=64, training_steps=5), PLoM():
-    sampler.fit(np.random.default_rng(0).normal(size=(30, 2))).sample(5)
-sys.exit("torch" in sys.modules)
-"""
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
 @both
 def test_a_saved_sampler_gives_the_same_rows(make, tmp_path):
     sampler = make().fit(normal(60, 2) ** 2)
-    classes = {c.__name__: c for c in (type(sampler), KernelDensity, Network)}
+    classes = {c.__name__: c for c in (type(sampler), KernelDensity, FlowMap, Network)}
     save_model(tmp_path / "model.npz", sampler, classes)
     loaded = load_model(tmp_path / "model.npz", classes)
     np.testing.assert_array_equal(loaded.sample(50, 1), sampler.sample(50, 1))

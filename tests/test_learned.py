@@ -10,8 +10,9 @@ from sklearn.utils.estimator_checks import check_estimator
 from threadpoolctl import threadpool_limits
 
 from manifold_generative.samplers.interpolants import StochasticInterpolant
-from manifold_generative.samplers.learned import held_out_rows, whiten
+from manifold_generative.samplers.learned import held_out_rows
 from manifold_generative.samplers.score_matching import ScoreMatchingSampler
+from manifold_generative.samplers.whitening import whiten
 
 
 @pytest.fixture(params=[ScoreMatchingSampler, StochasticInterpolant])

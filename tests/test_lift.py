@@ -6,10 +6,11 @@ from sklearn.gaussian_process.kernels import RBF, Matern
 
 from manifold_generative import LatentHarmonics
 from manifold_generative.geometry.blocks import families
-from manifold_generative.geometry.process import Exact, Kernel, surprise
+from manifold_generative.geometry.factors import Exact
+from manifold_generative.geometry.process import Kernel, negative_log_likelihood
 from manifold_generative.geometry.refinement import refine
 from manifold_generative.geometry.trend import Trend, sparse_trend
-from manifold_generative.model.inversion import Inversion
+from manifold_generative.model.inversion import Inversion, choose_kernels, draw_scores
 
 X, NEW = np.split(np.random.default_rng(0).uniform(-1, 1, (800, 3)), [300])
 LENGTHS = np.array([0.7, 1.5, 4.0])
@@ -42,7 +43,9 @@ def test_the_gradient_of_the_likelihood(gaussian):
     H, y = Trend.linear(x)(x), np.c_[bump(x), np.sin(3 * x[:, 1])]
 
     def at(theta):
-        return surprise(Kernel(np.exp(theta[:3]), np.exp(theta[3]), gaussian), x, H, y)
+        return negative_log_likelihood(
+            Kernel(np.exp(theta[:3]), np.exp(theta[3]), gaussian), x, H, y
+        )
 
     differences = [(at(theta + step)[0] - at(theta - step)[0]) / 2e-5 for step in 1e-5 * np.eye(4)]
     np.testing.assert_allclose(at(theta)[1], differences, rtol=1e-4)
@@ -113,8 +116,8 @@ def test_inverting_a_linear_map_gives_the_gaussian_posterior(variance):
         lambda s, _: s @ a, 0.3 * np.eye(2), np.array([variance]), lambda s, _: np.ones(len(s))
     )
     y = np.array([[1.5]])
-    modes = inversion.choose(rng.normal(0, 0.91**0.5, (1, 80_000, 2)), y, case, rng)
-    s = inversion.draw(modes, y + rng.normal(0, variance**0.5, (len(case), 1)), case, rng)
+    modes = choose_kernels(inversion, rng.normal(0, 0.91**0.5, (1, 80_000, 2)), y, case, rng)
+    s = draw_scores(inversion, modes, y + rng.normal(0, variance**0.5, (len(case), 1)), case, rng)
     gain = a / (5 + variance)
     np.testing.assert_allclose(s.mean(0), 1.5 * gain[:, 0], atol=0.05)
     np.testing.assert_allclose(np.cov(s.T), np.eye(2) - gain @ a.T, atol=0.05)

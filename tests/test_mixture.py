@@ -8,9 +8,10 @@ from manifold_generative.columns.evidence import Evidence
 from manifold_generative.columns.schema import Schema
 from manifold_generative.columns.training import Training, distinct_runs
 from manifold_generative.mixture.charts import Neighbourhoods, exponents, fit_charts
+from manifold_generative.mixture.cover import cover
 from manifold_generative.mixture.encoded import Encoded
 from manifold_generative.mixture.law import Mixture
-from manifold_generative.mixture.patches import cover, fit_patches
+from manifold_generative.mixture.patches import fit_patches
 from manifold_generative.mixture.tuning import clean_dimension
 
 

@@ -1,4 +1,4 @@
-"""The network and its training loop, against torch and against known answers."""
+"""The network and its training loop, against known answers."""
 
 import subprocess
 import sys
@@ -11,119 +11,89 @@ from threadpoolctl import threadpool_limits
 from manifold_generative.numerics.networks import (
     Network,
     as_float32,
-    backward,
-    forward,
-    learning_rate_at,
+    by_blocks,
     new_network,
     regress,
     train,
 )
 
-SIZES = (3, 8, 5, 2)
+
+def output(network, x):
+    return network(as_float32(x)).numpy()
 
 
-def random_network():
+def test_a_network_is_its_sizes_and_weights():
+    weights = np.random.default_rng(0).standard_normal(17, dtype=np.float32)
+    W, b, V, c = np.split(weights, [8, 12, 16])
+    network, x = Network((2, 4, 1), weights), np.array([[0.3, -1.2]])
+    a = x @ W.reshape(4, 2).T + b
+    np.testing.assert_allclose(output(network, x)[0], a / (1 + np.exp(-a)) @ V + c, rtol=1e-5)
+    np.testing.assert_array_equal(network.get_params()["weights"], weights)
+
+
+def test_training_leaves_the_start_at_zero():
     rng = np.random.default_rng(0)
-    return Network(SIZES, 0.5 * rng.standard_normal(len(new_network(SIZES, rng).weights)))
-
-
-def torch_output(layers, x):
-    for W, b in layers[:-1]:
-        x = torch.nn.functional.silu(2 * (x @ W + b))
-    return x @ layers[-1][0] + layers[-1][1]
-
-
-def torch_layers(network):
-    return [[torch.tensor(p, requires_grad=True) for p in layer] for layer in network.layers()]
-
-
-def test_gradients_agree_with_automatic_differentiation():
-    network, rng = random_network(), np.random.default_rng(1)
-    x, g = rng.standard_normal((7, 3)), rng.standard_normal((7, 2))
-    tape, gradient = [], Network(SIZES, np.zeros_like(network.weights))
-    output = forward(network.layers(), x, tape)
-    by_input = backward(network.layers(), tape, g, gradient.layers())
-
-    layers, inputs = torch_layers(network), torch.tensor(x, requires_grad=True)
-    expected = torch_output(layers, inputs)
-    expected.backward(torch.tensor(g))
-    np.testing.assert_allclose(output, expected.detach())
-    np.testing.assert_allclose(by_input, inputs.grad)
-    flat = torch.cat([p.grad.ravel() for layer in layers for p in layer])
-    np.testing.assert_allclose(gradient.weights, flat)
-
-
-def test_training_agrees_with_torchs_adam():
-    network, rng = random_network(), np.random.default_rng(1)
-    x, y = rng.standard_normal((20, 16, 3)), rng.standard_normal((20, 16, 2))
-    ours = train(network, lambda n: (x.reshape(n, 3), y.reshape(n, 2)), 20, batch_size=16)
-
-    layers = torch_layers(network)
-    weights = [p for layer in layers for p in layer]
-    adam = torch.optim.Adam(weights, betas=(0.9, 0.99))
-    for step, (inputs, targets) in enumerate(zip(torch.tensor(x), torch.tensor(y), strict=True), 1):
-        adam.param_groups[0]["lr"] = 0.01 * learning_rate_at(step, 20)
-        adam.zero_grad()
-        ((torch_output(layers, inputs) - targets).square().sum() / 32).backward()
-        adam.step()
-    expected = torch.cat([p.detach().ravel() for p in weights])
-    np.testing.assert_allclose(ours.network.weights, expected, atol=1e-5)
+    start, x = new_network((3, 8, 2), rng), as_float32(rng.standard_normal((64, 3)))
+    with torch.no_grad():  # a caller's setting must not stop the training
+        trained = train(start, lambda n: (x.repeat(n // 64, 1), torch.ones(n, 2)), 200, 64).network
+    assert not start(x).any()
+    np.testing.assert_allclose(trained(x), 1, atol=0.2)
 
 
 def test_regression_finds_the_conditional_mean():
     rng = np.random.default_rng(0)
     x = rng.uniform(-2, 2, (8000, 1))
     network = regress(x, np.sin(2 * x) + 0.3 * rng.standard_normal(x.shape), rng)
-    assert np.sqrt(np.mean((network(as_float32(x)) - np.sin(2 * x)) ** 2)) < 0.03
+    assert np.sqrt(np.mean((output(network, x) - np.sin(2 * x)) ** 2)) < 0.03
 
 
-def test_the_seed_fixes_the_result_on_either_route():
+def test_the_seed_fixes_the_result_and_torchs_own_stream_is_left_alone():
     x = np.random.default_rng(0).standard_normal((200, 2))
     state = torch.get_rng_state()
-    first, again, routed = (
-        regress(x, x**2, np.random.default_rng(1), steps=40, average=True, device=device)
-        for device in ("cpu", "cpu", "cpu:0")
+    first, again = (
+        regress(x, x**2, np.random.default_rng(1), steps=40, average=True) for _ in range(2)
     )
-    np.testing.assert_array_equal(first.weights, again.weights)
-    np.testing.assert_allclose(routed(as_float32(x, "cpu:0")), first(as_float32(x)), atol=1e-3)
+    np.testing.assert_array_equal(output(first, x), output(again, x))
     assert torch.equal(state, torch.get_rng_state())
 
 
 def test_blocks_and_threads_do_not_change_the_output():
-    network, x = random_network(), np.random.default_rng(0).standard_normal((2500, 3))
+    rng = np.random.default_rng(0)
+    network, x = Network((2, 4, 1), rng.standard_normal(17)), rng.standard_normal((5000, 2))
     with threadpool_limits(2):
-        np.testing.assert_allclose(network(x), forward(network.layers(), x), atol=1e-12)
-    assert network(x[:0]).shape == (0, 2)
+        found = by_blocks(lambda block, _: network(block), x)
+    np.testing.assert_allclose(found, output(network, x), atol=1e-5)
+    assert by_blocks(lambda block, _: network(block), x[:0]).shape == (0, 1)
 
 
 def test_held_out_pairs_stop_the_learning_of_noise():
     rng = np.random.default_rng(0)
-    x = rng.standard_normal((1040, 4), dtype=np.float32)
-    y = x[:, :1] + rng.standard_normal((1040, 1), dtype=np.float32)
+    x = as_float32(rng.standard_normal((1040, 4), dtype=np.float32))
+    y = x[:, :1] + as_float32(rng.standard_normal((1040, 1), dtype=np.float32))
 
     def draw(n):
         rows = rng.integers(40, size=n)
         return x[rows], y[rows]
 
     result = train(new_network((4, 32, 32, 1), rng), draw, 5000, 64, held_out=(x[40:], y[40:]))
-    steps, losses = result.history.T
+    steps, losses = np.transpose(result.history)
     assert result.steps == steps[losses.argmin()] > 0
     assert steps[-1] < 1000
-    assert np.mean((result.network(x[40:]) - y[40:]) ** 2) == pytest.approx(losses.min())
+    assert float((result.network(x[40:]) - y[40:]).square().mean()) == pytest.approx(losses.min())
     assert losses[-1] > 1.3 * losses.min()
 
 
 def test_averaging_damps_the_noise_of_small_batches():
-    def error(seed, average):
-        rng = np.random.default_rng(seed)
+    def error(average):
+        rng = np.random.default_rng(0)
 
         def draw(n):
-            return np.zeros((n, 1), np.float32), rng.standard_normal((n, 200), dtype=np.float32)
+            return torch.zeros(n, 1), as_float32(rng.standard_normal((n, 200)))
 
         result = train(new_network((1, 200), rng), draw, 400, 1, 1.0, average)
-        return np.mean(result.network(np.zeros((1, 1), np.float32)) ** 2)
+        return np.mean(output(result.network, np.zeros((1, 1))) ** 2)
 
-    assert error(0, average=True) < 0.7 * error(0, average=False)
+    assert error(average=True) < 0.7 * error(average=False)
 
 
 @pytest.mark.parametrize(
@@ -141,13 +111,14 @@ def test_bad_options_are_named(options, message):
         regress(np.eye(3), np.eye(3), np.random.default_rng(0), **options)
 
 
-def test_the_cpu_route_never_loads_torch():
+def test_the_default_model_never_loads_torch(tmp_path):
     script = """
 import sys, numpy as np
-from manifold_generative.samplers.interpolants import StochasticInterpolant
-from manifold_generative.samplers.score_matching import ScoreMatchingSampler
-for sampler in ScoreMatchingSampler, StochasticInterpolant:
-    sampler(max_steps=5).fit(np.eye(4)).sample(3)
+from manifold_generative import ManifoldGenerator
+a, b = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 100).T
+ManifoldGenerator(inputs=[0, 1]).fit(np.c_[a, b, a * b]).save(sys.argv[1])
+model = ManifoldGenerator.load(sys.argv[1])
+assert "depend on each other" in model.notes_[2] and len(model.sample(3)) == 3
 assert "torch" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", script], check=True)
+    subprocess.run([sys.executable, "-c", script, tmp_path / "model.npz"], check=True)

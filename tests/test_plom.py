@@ -5,7 +5,8 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
-from manifold_generative.samplers.plom import PLoM, chain_settings
+from manifold_generative.samplers.chains import chain_settings
+from manifold_generative.samplers.plom import PLoM
 from manifold_generative.samplers.plom_basis import diffusion_basis
 
 RNG = np.random.default_rng(0)

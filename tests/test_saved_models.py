@@ -7,7 +7,7 @@ from scipy.stats import ks_2samp
 
 from manifold_generative import ManifoldGenerator, PLoM
 from manifold_generative.datasets import make_oscillator, make_s_ribbon
-from manifold_generative.registry import SAMPLERS
+from manifold_generative.registry import CLASSES, SAMPLERS
 from scripts.make_model_fixtures import (
     FIXTURES,
     NAMES,
@@ -101,7 +101,7 @@ def test_format_1_opens_whole(name, tmp_path):
     path, runs = FIXTURES / "format_1" / f"{name}.model", small_table()
     model, expected = ManifoldGenerator.load(path), pd.read_csv(path.with_suffix(".csv"))
     assert model.get_params() == fit_small_model("auto" if name == "mcs" else name).get_params()
-    assert isinstance(model.sampler_, SAMPLERS[name])
+    assert isinstance(model.sampler_, CLASSES[SAMPLERS[name]])
     held = model.schema_.table(model.model_.table.runs).sort_values("load", ignore_index=True)
     pd.testing.assert_frame_equal(held, runs.sort_values("load", ignore_index=True))
     kinds = [rule.kind for rule in model.rules_.values()]

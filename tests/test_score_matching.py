@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import kstest, norm
 
-from manifold_generative.samplers.score_matching import (
-    ScoreMatchingSampler,
-    denoising_examples,
-)
+from manifold_generative.samplers.denoising import denoising_examples
+from manifold_generative.samplers.score_matching import ScoreMatchingSampler
 
 WEIGHTS, MEANS, STDS = np.array([0.3, 0.7]), np.array([-2.0, 1.0]), np.array([0.3, 0.5])
 
