@@ -24,6 +24,8 @@ class Peer(NamedTuple):
 PEERS = {
     "pyplom": Peer("plom", ("pyplom==2.0.1",)),
     "datafold": Peer("datafold.dynfold", ("datafold==2.0.2",), old_blas=True),
+    "smt": Peer("smt", ("smt==2.15.0",)),
+    "openturns": Peer("openturns", ("numpy", "openturns==1.28")),
     "torchcfm": Peer("torchcfm", ("torch==2.13.0", "torchcfm==1.0.7")),
 }
 

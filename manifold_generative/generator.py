@@ -37,7 +37,7 @@ from manifold_generative.numerics.checks import (
     check_memory,
     new_seed,
 )
-from .numerics.compute import check_device, progress
+from .numerics.compute import check_device, following, stage
 from .numerics.estimators import Sampler, SeededEstimator
 from .numerics.workers import run_in_order
 from .queries.batches import batch_plan
@@ -114,14 +114,19 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         check_choice(self.residuals, "residuals", (True, False))
         if self.where is not None:
             check_function(self.where, "where")
-        schema, values = Schema.of(X)
-        (runs, counts), named = distinct_runs(values, rng), check_mapping(self.rules, "rules")
-        record, runs, counts, unknown = find_record(
-            runs, counts, schema, find_columns(named, schema.labels), self._inputs(schema), rng
-        )
-        training = Training.of(runs, counts, schema, unknown, self.rules, self.bounds, self.rising)
-        share_bounds(record, training)
-        return self._fit(schema, training, record, rng)
+        with following(self.verbose):
+            stage("reading the columns")
+            schema, values = Schema.of(X)
+            runs, counts = distinct_runs(values, rng)
+            named = find_columns(check_mapping(self.rules, "rules"), schema.labels)
+            stage("looking for markers and invariants")
+            record, runs, counts, unknown = find_record(
+                runs, counts, schema, named, self._inputs(schema), rng
+            )
+            declared = self.rules, self.bounds, self.rising
+            training = Training.of(runs, counts, schema, unknown, *declared)
+            share_bounds(record, training)
+            return self._fit(schema, training, record, rng)
 
     def _fit(
         self, schema: Schema, training: Training, record: Record, rng: np.random.Generator
@@ -138,8 +143,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
             self.device,
             *self._own_stages(),
         )
-        with progress(1, "fitting", self.verbose, "model"):
-            model = Model.fit(training, record, list(schema.categories), wishes, rng)
+        model = Model.fit(training, record, list(schema.categories), wishes, rng)
         for name in ("rules_", "accuracy_", "sampler_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         self.schema_, self.model_, self.n_features_in_ = schema, model, len(schema.labels)
@@ -190,7 +194,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
     def predict(
         self,
         X: Table,  # one case a row: a DataFrame of some columns, or a dict of column -> values
-        n_draws: int = 1000,  # for each case
+        n_draws: int = 1000,  # for each case, unless the mean can be worked out without them
         random_state: Seed = 0,
     ) -> Table:
         "The mean of every column in each case, or the commonest category."
@@ -214,7 +218,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         where: Predicate | None = None,
         level: float = 0.9,  # the interval's coverage
         n: int | None = None,  # rows behind the value; by default 100,000, fewer if they are wide
-        n_refits: int = 100,
+        n_refits: int | None = None,  # by default 40, and more for a level above 0.9
         random_state: Seed = None,
     ) -> Estimate:
         "An event's probability, or any statistic, with an interval that reflects the real runs."

@@ -10,6 +10,7 @@ import pytest
 from nbclient.exceptions import CellExecutionError
 
 from scripts.notebooks import NOTEBOOKS, execute, find_notebooks
+from scripts.rehearse import complaints
 
 ROOT = NOTEBOOKS.parent
 
@@ -39,8 +40,17 @@ def test_the_package_is_the_export_of_the_notebooks(tmp_path):
     "path", find_notebooks(), ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
 def test_notebook_runs_without_warnings(path):
-    outputs = [out for cell in execute(path, "quick").cells for out in cell.get("outputs", [])]
-    assert not [out.text for out in outputs if "Warning:" in out.get("text", "")]
+    assert not (complaint := complaints(path)), complaint
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [("assert 1 > 2", "AssertionError"), ("import warnings; warnings.warn('x')", "UserWarning")],
+)
+def test_an_error_or_a_warning_is_a_complaint(source, complaint, tmp_path):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    nbformat.write(notebook, tmp_path / "faulty.ipynb")
+    assert complaint in complaints(tmp_path / "faulty.ipynb")
 
 
 def test_notebooks_are_found_by_any_part_of_their_path(tmp_path):

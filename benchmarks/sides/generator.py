@@ -26,6 +26,12 @@ def rows(train: np.ndarray, n: int, device: str = "cpu") -> Values:
     return {"rows": drawn[:ROWS_RETURNED], "seconds": fitting + drawing} | parts
 
 
+def fit(train: np.ndarray) -> Values:
+    """Fit at the defaults, once."""
+    model = ManifoldGenerator(random_state=0).fit(make_s_ribbon(600, 0))
+    return {"seconds": timed(lambda: model.fit(train), patience=0)[1]}
+
+
 def draw(path: str, n: int, stream: bool) -> Values:
     """Draw from a saved model, all at once or in batches that are thrown away."""
     model = ManifoldGenerator.load(path)
@@ -42,12 +48,17 @@ def _interfaces(runs: int, n: int, folder: Path, patience: float) -> Values:
     drawn, drawing = timed(lambda: model.sample(n), patience)
     phi, transforming = timed(lambda: model.transform(drawn), patience)
     cases, level = holdout[["temperature", "load"]][: n // 1000], train["peak"].quantile(0.95)
+    inputs = train.iloc[:, :3].sample(n // 20, replace=True, random_state=0)
     work = {
         "sample, given two values": partial(model.sample, n, given={"temperature": 150, "load": 1}),
-        "sample, given an interval": partial(model.sample, n, given={"peak": (level, None)}),
+        "sample, an input in an interval": partial(model.sample, n, given={"load": (1, 1.1)}),
+        "sample, an output in its top 5%": partial(model.sample, n, given={"peak": (level, None)}),
+        "predict": partial(model.predict, inputs),
         "inverse_transform": partial(model.inverse_transform, phi),
         "predict_quantiles": partial(model.predict_quantiles, cases),
         "estimate": partial(model.estimate, lambda table: table["peak"] > level),
+        "sensitivity": partial(model.sensitivity, "peak"),
+        "suggest": partial(model.suggest, 20),
         "evaluate": partial(evaluate, drawn, train, holdout),
         "report": lambda: evaluate_model(model, drawn, train).to_html(folder / "report.html"),
         "save": partial(model.save, file),
@@ -57,7 +68,8 @@ def _interfaces(runs: int, n: int, folder: Path, patience: float) -> Values:
         table, path = drawn[: n // 10] if ending == "xlsx" else drawn, folder / f"rows.{ending}"
         work[f"write_table, {len(table):,} rows of {ending}"] = partial(write_table, table, path)
         work[f"read_table, {len(table):,} rows of {ending}"] = partial(read_table, path)
-    times = {name: timed(task, patience)[1] for name, task in work.items()}
+    # An estimate keeps its retunings, so only the first shows what a user waits.
+    times = {name: timed(task, patience * (name != "estimate"))[1] for name, task in work.items()}
     return {"fit": fitting, "sample": drawing, "transform": transforming} | times
 
 

@@ -4,16 +4,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks import results
-from benchmarks.speed import interfaces, scale, stages, whole
+from benchmarks.speed import interfaces, scale, stages, surrogates, whole
 from benchmarks.speed.rows import Bench, Case, Row
 
 CASES: dict[str, Case] = {
     case.__name__: case
     for case in (
         *(whole.ribbon, whole.tables, whole.interpolant),
+        *(surrogates.curves, surrogates.one_output),
         *(stages.maps, stages.selection, stages.lift, stages.kernel, stages.plom),
         *(interfaces.python, interfaces.start, interfaces.commands),
-        *(scale.growth, scale.wide, scale.linear, scale.streaming, scale.gpu),
+        *(scale.growth, scale.million, scale.wide, scale.linear, scale.streaming, scale.gpu),
     )
 }
 

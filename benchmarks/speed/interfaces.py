@@ -9,7 +9,15 @@ from benchmarks.speed.rows import Bench, Row, Side, cost
 from manifold_generative import write_table
 from manifold_generative.datasets import make_oscillator
 
+LIBRARIES = "import pandas, sklearn"
 PROGRAM = ("-m", "manifold_generative")
+BESIDE_SAMPLING = {
+    "sample, given two values": 2,
+    "sample, an input in an interval": 3,
+    "sample, an output in its top 5%": 3,
+    "estimate": 4,
+    "predict": 1,
+}
 FIRST_CALL = """
 from manifold_generative import ManifoldGenerator, datasets
 ManifoldGenerator().fit(datasets.make_oscillator(300, 0)).sample(1000)
@@ -29,13 +37,14 @@ def _sizes(bench: Bench) -> list[tuple[int, int]]:
 
 
 def python(bench: Bench) -> Iterator[Row]:
-    for runs, n in _sizes(bench):
+    n = bench.size(100_000, 1000)
+    for runs, _ in _sizes(bench):
         times = call("generator.interfaces", runs=runs, n=n, patience=0 if bench.quick else 0.5)
         size, peak = f"{runs:,} to {n:,}", times.pop("peak_mb")
         for name, seconds in times.items():
             work, ours = f"{size}: {name}", Side("ours", seconds)
-            if name == "sample, given two values":
-                yield cost(work, ours, Side("sample", times["sample"]), 2)
+            if name in BESIDE_SAMPLING:
+                yield cost(work, ours, Side("sample", times["sample"]), BESIDE_SAMPLING[name])
             elif name == "report":
                 more = seconds - times["fit"]
                 row = Row(work, ours, Side("fit", times["fit"]), found=f"fit {more:+.1f} s")
@@ -62,13 +71,23 @@ def commands(bench: Bench) -> Iterator[Row]:
                 Path(folder, name) for name in ("runs.csv", "rows.csv", "model.npz", "page.html")
             )
             write_table(make_oscillator(size, 0), runs)
-            drawing = ("-n", n, "-o", rows)
+            write_table(make_oscillator(100, 1).iloc[:, :3], cases := Path(folder, "cases.csv"))
+            drawing, answer = ("-n", n, "-o", rows), ("-o", Path(folder, "answer.csv"))
             for name, arguments in {
                 "fit": ("fit", runs, "-o", model),
                 "sample": ("sample", model, *drawing),
                 "evaluate": ("evaluate", rows, "--train", runs, "-o", page),
                 "generate": ("generate", runs, *drawing),
                 "generate --report": ("generate", runs, *drawing, "--report", page),
+                "estimate": ("estimate", model, "--event", "peak=15:"),
+                "predict": ("predict", model, cases, *answer),
+                "sensitivity": ("sensitivity", model, "--output", "peak"),
+                "suggest": ("suggest", model, "-n", 20, *answer),
             }.items():
                 ours = process("ours", *PROGRAM, *arguments, "--seed", 0, "--quiet")
-                yield Row(f"{size:,} to {n:,}: {name}", ours)
+                work = f"{size:,} to {n:,}: {name}"
+                if name == "generate" and size <= 300:
+                    libraries = process("importing pandas and sklearn", "-c", LIBRARIES, patience=4)
+                    yield cost(work, ours, libraries, 2)
+                else:
+                    yield Row(work, ours)

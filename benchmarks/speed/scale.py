@@ -39,6 +39,14 @@ def growth(bench: Bench) -> Iterator[Row]:
     yield row.require("4 GB", long.peak_mb < 4000)
 
 
+def million(bench: Bench) -> Iterator[Row]:
+    n = bench.size(1_000_000, 2000)
+    short, long = (
+        Side.of(f"{k:,} rows", call("generator.fit", train=curves(k, 50))) for k in (n // 10, n)
+    )
+    yield cost(f"Fit {n:,} × 50", long, short, 12).require("8 GB", long.peak_mb < 8000)
+
+
 def wide(bench: Bench) -> Iterator[Row]:
     rows, columns = bench.size(500, 100), bench.size(50_000, 500)
     ours = _generate("ours", rows, columns, rows, "cpu")[0]

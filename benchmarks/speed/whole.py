@@ -23,9 +23,23 @@ def ribbon(bench: Bench) -> Iterator[Row]:
         return Side.of(name, result, np.sqrt(np.mean(ribbon_distance(result["rows"]) ** 2)))
 
     work = f"Ribbon, {len(train):,} points to {n:,}"
-    ours = side("ours", call("generator.rows", train=train, n=n))
-    peer = bench.peer(work, lambda: side("pyplom", call("pyplom.rows", train=train, n=n, seed=0)))
-    yield race(work, ours, peer, 40, "off the surface").require("1.5 GB", ours.peak_mb < 1500)
+    runs = [
+        (
+            side("ours", call("generator.rows", train=train, n=n)),
+            bench.peer(work, lambda: side("pyplom", call("pyplom.rows", train=train, n=n, seed=0))),
+        )
+        for _ in range(bench.size(3, 1))
+    ]
+    rows = sorted((race(work, *pair, 100, "off the surface") for pair in runs), key=_speedup)
+    row = rows[len(rows) // 2]
+    row.found += (
+        f", the median of {len(rows)} ({_speedup(rows[0]):.0f} to {_speedup(rows[-1]):.0f})"
+    )
+    yield row.require("1.5 GB", row.ours.peak_mb < 1500)
+
+
+def _speedup(row: Row) -> float:
+    return row.other.seconds / row.ours.seconds
 
 
 def _scored(name: str, result: Values, split: Split) -> Side:

@@ -1,5 +1,5 @@
 """The command line: arguments, progress and exit codes."""
 
-from .commands import main
+from .commands import main, program
 
-__all__ = ["main"]
+__all__ = ["main", "program"]

@@ -11,12 +11,22 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cho_solve, lapack, solve_triangular
+from scipy.linalg import blas, cho_solve, lapack, solve_triangular
 
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/216_factors.ipynb #c03
 LEAST_NUGGET = 1e-11  # what double precision can factorise
+
+
+def _invert(L: Array) -> Array:
+    "The inverse of a lower triangle, by halves: matrix products are far quicker than LAPACK here."
+    if (n := len(L)) <= 80:
+        return np.asarray(lapack.dtrtri(L, lower=True)[0])
+    inverse, k = np.zeros((n, n), order="F"), n // 2
+    inverse[:k, :k], inverse[k:, k:] = top, bottom = _invert(L[:k, :k]), _invert(L[k:, k:])
+    inverse[k:, :k] = -(bottom @ (L[k:, :k] @ top))
+    return inverse
 
 
 @dataclass
@@ -30,7 +40,9 @@ class Exact:
     @classmethod
     def of(cls, K: Array, nugget: float, H: Array) -> Self:
         "Factorise the kernel matrix `K` and the trend's terms `H`."
-        L, failed = lapack.dpotrf(K + nugget * np.eye(len(K)), lower=True, overwrite_a=True)
+        C = K.copy()
+        C.flat[:: len(C) + 1] += nugget
+        L, failed = lapack.dpotrf(C.T, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("the kernel matrix is not positive definite")
         return cls(L, *np.linalg.qr(solve_triangular(L, H, lower=True, check_finite=False)))
@@ -42,18 +54,25 @@ class Exact:
         alpha = solve_triangular(self.L.T, white - self.Q @ along, check_finite=False)
         return alpha, np.linalg.solve(self.R, along)
 
-    @cached_property
+    def lower_less(self, V: Array) -> Array:
+        "The lower triangle of $P - VV^T$."
+        trend = solve_triangular(self.L.T, self.Q, check_finite=False)
+        inverse = lapack.dlauum(_invert(self.L), lower=True, overwrite_c=True)[0]
+        lower = blas.dsyrk(-1, np.hstack([trend, V]), 1, inverse, lower=True, overwrite_c=True)
+        return np.asarray(lower)
+
+    @property
     def P(self) -> Array:
         "The matrix $P$."
-        lower = lapack.dpotri(self.L, lower=True)[0]
-        trend = solve_triangular(self.L.T, self.Q, check_finite=False)
-        return np.asarray(lower + np.tril(lower, -1).T - trend @ trend.T)
+        lower = self.lower_less(self.Q[:, :0])
+        return np.asarray(lower + np.tril(lower, -1).T)
 
     @cached_property
     def precision(self) -> Array:
         "The diagonal of $P$, as sums of squares, which rounding cannot make negative."
-        root = lapack.dtrtri(self.L, lower=True)[0]
-        return np.asarray(np.square(root - self.Q @ (self.Q.T @ root)).sum(0))
+        root = _invert(self.L)
+        root = blas.dgemm(-1, self.Q, self.Q.T @ root, 1, root, overwrite_c=True)
+        return np.asarray(np.einsum("ij,ij->j", root, root))
 
     def held_out(self, y: Array) -> tuple[Array, Array]:
         "Each row's error when it is left out, and the variance expected of that error."
@@ -98,8 +117,13 @@ class Sparse:
         w, beta = np.split(cho_solve((self.G, True), self.F.T @ y), [len(self.L)])
         return solve_triangular(self.L.T, w), beta
 
+    @cached_property
+    def _whitener(self) -> Array:
+        return _invert(self.G).T
+
     def _leverage(self, F: Array) -> Array:
-        return np.asarray(np.square(solve_triangular(self.G, F.T, lower=True)).sum(0))
+        white = F @ self._whitener
+        return np.asarray(np.einsum("ij,ij->i", white, white))
 
     @cached_property
     def _spare(self) -> Array:

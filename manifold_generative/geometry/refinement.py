@@ -17,6 +17,7 @@ from .harmonics import spread_landmarks
 from .process import FIRST_NUGGET, Kernel, tune
 from .trend import Trend
 from ..numerics.checks import Array
+from ..numerics.compute import stage
 
 # %% ../../nbs/method/15_refinement.ipynb #c08
 DIFFERENCE = 1e-4  # the step for a slope: small beside any length, and large beside rounding
@@ -58,6 +59,7 @@ def refine(
     d, few = w.shape[1], y[:TUNING_ROWS, :TUNING_AXES]
     kernel = Kernel(np.r_[np.full(x.shape[1], KNOWN_LENGTH), np.ones(d)], FIRST_NUGGET, True)
     for round_ in range(ROUNDS):
+        stage("refining the coordinates", round_, ROUNDS)
         some = (u := np.c_[x, w])[:TUNING_ROWS]
         if round_ % 2 == 0:
             kernel = tune(kernel, some, Trend.linear(u)(some), few, TUNING_STEPS)

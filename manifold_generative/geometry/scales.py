@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SEARCH_ROWS', 'SEARCH_COLUMNS', 'CLEAR_GAIN', 'PRICE', 'RUNS_PER_SLOPE', 'Scale', 'signs', 'Attempt', 'attempt',
-           'natural_signs', 'choose_scales']
+           'prefers_other', 'natural_signs', 'choose_scales']
 
 # %% ../../nbs/internals/219_scales.ipynb #c02
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from .process import FIRST_NUGGET, Kernel, tune
 from .scores import NormalScores
 from .trend import Trend
 from ..numerics.checks import Array
-from ..numerics.compute import map_threads
+from ..numerics.compute import map_threads, stage
 
 # %% ../../nbs/internals/219_scales.ipynb #c05
 @dataclass
@@ -98,6 +98,21 @@ def attempt(
     return Attempt(inputs, outputs, kernel, np.log(np.array(sizes) / y.var(0) + 1e-18).mean(0) / 2)
 
 # %% ../../nbs/internals/219_scales.ipynb #c09
+def prefers_other(
+    x: Array, y: Array, inputs: Scale, outputs: Scale, kernel: Kernel, may_log: Array
+) -> bool:
+    "Whether these rows do better with logarithms of `y` if `outputs` has none, or else without."
+    some = np.flatnonzero(np.ptp(y, axis=0) > 0)[:: 1 + y.shape[1] // SEARCH_COLUMNS]
+    other = 0 * outputs.sign if outputs.sign.any() else signs(y) * may_log
+    if not len(some):
+        return False
+    own, rival = (
+        attempt(x, y[:, some], inputs, Scale.of(y[:, some], sign[some]), kernel, 0, True).loss
+        for sign in (outputs.sign, other)
+    )
+    return rival < own
+
+# %% ../../nbs/internals/219_scales.ipynb #c11
 CLEAR_GAIN = 0.02  # of loss: an error smaller by 2%
 PRICE = 1.0  # in nats, of a scale that is not the usual one
 RUNS_PER_SLOPE = 20  # with fewer, estimating the slopes may cost more than it gains
@@ -118,6 +133,7 @@ def choose_scales(
     n_tuning: int,  # the most rows that may choose
 ) -> tuple[Scale, Scale, Kernel, bool]:
     "The scales of the coordinates and values, a kernel to start from, and whether slopes help."
+    stage("choosing scales")
     x_sign, y_sign, d = signs(x), signs(y) * may_log, x.shape[1]
     some = np.unique(np.linspace(0, y.shape[1] - 1, SEARCH_COLUMNS).round().astype(int))
     few, n = min(max(SEARCH_ROWS, 10 * d), n_tuning), min(len(x), n_tuning)

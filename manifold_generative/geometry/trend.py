@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
 
 from ..numerics.checks import Array
+from ..numerics.radial import legendre_products
 
 # %% ../../nbs/internals/217_trend.ipynb #c06
 def _testable(Q: Array) -> bool:
@@ -43,11 +43,7 @@ class Trend:
     def __call__(self, x: Array, degrees: Array | None = None) -> Array:
         "The value of each term, or of the terms `degrees`, at each row of `x`."
         degrees = self.degrees if degrees is None else degrees
-        u, H = ((x - self.middle) / self.half_range).T, np.ones((len(degrees), len(x)))
-        for j in np.flatnonzero(degrees.any(0)):
-            used = np.flatnonzero(degrees[:, j])
-            H[used] *= legvander(u[j], degrees[:, j].max()).T[degrees[used, j]]
-        return H.T
+        return legendre_products((x - self.middle) / self.half_range, degrees)
 
 # %% ../../nbs/internals/217_trend.ipynb #c08
 MOST_DEGREE, ALONE, PATIENCE = 16, 6, 8
@@ -80,7 +76,8 @@ def sparse_trend(x: Array, y: Array, most: int = 80) -> tuple[Trend, Array]:
             best = score, len(chosen), errors
         if new := sorted({*alone, *(s for term in fresh for s in successors(term, room))} - seen):
             H = trend(x, np.array(new))
-            seen, candidates, C = seen | set(new), candidates + new, np.c_[C, H - Q @ (Q.T @ H)]
+            seen, candidates = seen | set(new), candidates + new
+            C = np.hstack([C, H - Q @ (Q.T @ H)])
         norms = np.einsum("ij,ij->j", C, C)
         if len(chosen) >= min(n / 3, len(trend.degrees) + most) or not (norms > 1e-12 * n).any():
             break
@@ -88,10 +85,10 @@ def sparse_trend(x: Array, y: Array, most: int = 80) -> tuple[Trend, Array]:
         k = int(np.argmax(np.where(norms > 1e-12 * n, gains, -1)))
         q = C[:, k] - Q @ (Q.T @ C[:, k])
         q /= np.linalg.norm(q)
-        if not _testable(np.c_[np.sqrt(leverage), q]):
+        if not _testable(np.sqrt(leverage + q * q)[:, None]):
             C[:, k], fresh = 0, []
             continue
-        Q, fresh, leverage = np.c_[Q, q], [candidates[k]], leverage + q * q
+        Q, fresh, leverage = np.column_stack([Q, q]), [candidates[k]], leverage + q * q
         residuals, C = residuals - np.outer(q, q @ residuals), C - np.outer(q, q @ C)
         chosen, price = chosen + fresh, price + 2 * np.log(len(candidates) + 1) / n
     return Trend(np.array(chosen[: best[1]]), trend.middle, trend.half_range), best[2]

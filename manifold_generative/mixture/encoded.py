@@ -19,6 +19,7 @@ from .levels import group_levels
 from .tuning import choose_scale
 from ..numerics.checks import Array, new_seed
 from ..numerics.compute import map_blocks
+from ..numerics.draws import run_weights
 from ..numerics.neighbors import nearest
 
 # %% ../../nbs/internals/408_encoded.ipynb #c03
@@ -80,11 +81,11 @@ class Encoded(Training):
                 return self._taken(np.argsort(poor, kind="stable")), int((~poor).sum())
         return self, len(self.runs)
 
-    def reweighted(self, rng: np.random.Generator) -> Self:
+    def reweighted(self, rng: np.random.Generator, share: float = 1) -> Self:
         "A copy with a random exponential weight on each run: one draw of the Bayesian bootstrap."
         return self._with(
-            counts=self.counts * rng.exponential(size=len(self.runs)),
-            stray_counts=self.stray_counts * rng.exponential(size=len(self.strays)),
+            counts=self.counts * run_weights(len(self.runs), rng, share),
+            stray_counts=self.stray_counts * run_weights(len(self.strays), rng, share),
         )
 
     def without_strays(self) -> Self:
@@ -112,8 +113,17 @@ class Encoded(Training):
         "The coordinates of the runs."
         return self.axes.project(self.encoded)
 
+    @property
+    def block_rows(self) -> int:
+        "How many rows are worked on at a time."
+        return int(np.clip(2**19 // self.runs.shape[1], 64, 2048))
+
     def in_blocks(
-        self, draw: Callable[[slice, np.random.Generator], Array], n: int, rng: np.random.Generator
+        self,
+        draw: Callable[[slice, np.random.Generator], Array],
+        n: int,
+        rng: np.random.Generator,
+        size: int | None = None,  # of a block
     ) -> Array:
         "`n` rows, drawn a block at a time on threads, each block from its own random stream."
         rows, seed = np.empty((n, self.runs.shape[1])), new_seed(rng)
@@ -121,7 +131,7 @@ class Encoded(Training):
         def work(block: slice) -> None:
             rows[block] = draw(block, np.random.default_rng([seed, block.start]))
 
-        map_blocks(work, n, int(np.clip(2**19 // rows.shape[1], 64, 2048)))
+        map_blocks(work, n, size or self.block_rows)
         return rows
 
     def with_strays(self, rows: Array, rng: np.random.Generator) -> Array:

@@ -28,6 +28,7 @@ from manifold_generative.mixture.tuning import (
     try_sizes,
 )
 from ..numerics.checks import Array
+from ..numerics.compute import stage
 
 # %% ../../nbs/internals/411_law.ipynb #c04
 _TUNING_ROWS = 8000
@@ -64,6 +65,7 @@ class Mixture:
         trials = try_sizes(some, draw, rng, noisy)
         best = best_trial(trials, noisy)
         k, weights = round(best.size * len(z) / len(some)), table.counts / table.counts.sum()
+        stage("fitting the patches")
         patches = fit_patches(z, weights, k, best.shrinkage, rng, device, noisy)
         rim = Rim.fit(patches, some, rng)
         edges, released = cls(table, patches, rim)._fit_edges(rng)

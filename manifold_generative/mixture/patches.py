@@ -20,7 +20,7 @@ from manifold_generative.mixture.charts import (
 )
 from .cover import cover, off_the_sphere, on_a_sphere, roots, stretched
 from ..numerics.checks import Array
-from ..numerics.kernels import compiled
+from ..numerics.compiling import compiled
 
 # %% ../../nbs/internals/402_patches_class.ipynb #c03
 @compiled

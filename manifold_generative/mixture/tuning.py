@@ -16,6 +16,7 @@ from .charts import Neighbourhoods, exponents, fit_charts
 from .cover import cover, pooled, shrunk, stretched
 from .patches import Patches, surface_dimension
 from ..numerics.checks import Array, new_seed
+from ..numerics.compute import stage
 from ..numerics.neighbors import nearest
 
 # %% ../../nbs/internals/407_tuning.ipynb #c03
@@ -112,6 +113,7 @@ def try_sizes(
     spacing, space = nearest(z, z, 2)[0][:, 1], stretched(z) if noisy else z
     trials, seed = list[Trial](), new_seed(rng)
     for k in (k for k in SIZES if k <= 0.9 * len(z)):
+        stage("trying sizes of patch", len(trials), len(SIZES))
         around = _some_patches(space, k, np.random.default_rng(seed))  # the same centres each time
         trial = _trial(z, spacing, around, draw)
         trials.append(trial)

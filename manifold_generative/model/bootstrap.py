@@ -15,19 +15,19 @@ from scipy.stats import beta
 from ..geometry.surface import Surface
 from .residuals import Residuals
 from ..numerics.checks import Array
-from ..numerics.draws import pick
+from ..numerics.draws import pick, run_weights
 
 # %% ../../nbs/method/18_intervals.ipynb #c06
-def perturbed(surface: Surface, rng: np.random.Generator) -> Surface:
+def perturbed(surface: Surface, rng: np.random.Generator, share: float = 1) -> Surface:
     "The surface that other runs might give: each row is moved by a multiple of its error."
-    moves = surface.split(surface.errors * rng.standard_normal((len(surface.errors), 1)))
+    moves = surface.split(surface.errors * rng.normal(0, share**-0.5, (len(surface.errors), 1)))
     pairs = zip(surface.blocks, moves, strict=False)
     return replace(surface, blocks=[block.moved(move) for block, move in pairs])
 
 # %% ../../nbs/method/18_intervals.ipynb #c09
-def reweighted(residuals: Residuals, rng: np.random.Generator) -> Residuals:
+def reweighted(residuals: Residuals, rng: np.random.Generator, share: float = 1) -> Residuals:
     "The residuals with their neighbours redrawn, under a random weight on each run."
-    weights = rng.exponential(size=len(residuals.errors))[residuals.near]
+    weights = run_weights(len(residuals.errors), rng, share)[residuals.near]
     (count, k), rows = weights.shape, np.arange(len(weights))[:, None]
     evenly = (np.arange(k) + rng.random((count, 1))) / k
     return replace(residuals, near=residuals.near[rows, pick(weights, rows, evenly)])

@@ -16,6 +16,7 @@ from ..columns.evidence import Evidence
 from ..mixture.conditionals import Proposal, narrow_columns
 from .inversion import THINNING, Inversion, choose_kernels, draw_scores
 from .lifted import Lifted
+from .screening import Screened
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/510_conditioned.ipynb #c06
@@ -246,6 +247,8 @@ def lifted_proposal(law: Lifted, c: Evidence) -> Proposal:
     by_level = stepped & (rules.levels[c.columns] | (c.values == 0))  # for each case
     patterns, pattern = np.unique(by_level, axis=0, return_inverse=True)
 
+    screened = Screened(law, c)
+
     @cache
     def drawer(kind: int) -> tuple[Conditioned, Array] | None:
         firm = open_ & ~soft & ~patterns[kind]
@@ -255,7 +258,7 @@ def lifted_proposal(law: Lifted, c: Evidence) -> Proposal:
 
     def draw(kind: int, case: Array, rng: np.random.Generator) -> Array:
         if (found := drawer(kind)) is None:
-            return law.draw(len(case), rng)
+            return (screened if len(c.values) == 1 else law).draw(len(case), rng)
         conditioned, values = found
         return table.in_blocks(
             lambda rows, rng: conditioned.draw(values, case[rows], rng), len(case), rng
@@ -264,6 +267,7 @@ def lifted_proposal(law: Lifted, c: Evidence) -> Proposal:
     def propose(case: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         if len(patterns) == 1:
             rows = draw(0, case, rng)
+            case = case[: len(rows)]
         else:
             rows = np.empty((len(case), len(c.low)))
             for kind in np.unique(pattern[case]).tolist():

@@ -18,8 +18,9 @@ from scipy.special import softmax
 from ..geometry.support import Support, nearest_draws
 from .marginals import Marginal, level_marginal
 from ..numerics.checks import Array, new_seed
-from ..numerics.draws import pick
+from ..numerics.draws import pick, run_weights
 from ..numerics.estimators import Sampler
+from ..numerics.kernels import kernel_mean
 from ..numerics.neighbors import distinct_rows, nearest
 from ..samplers.kernel_density import KernelSampler, fit_kernel_density
 
@@ -61,13 +62,23 @@ class Kernels:
         xi += (s[case] - seen[kernel] - xi @ R) @ white @ (R @ white).T
         return np.asarray(self.centres[kernel] + xi @ self.root)
 
+    def moments(self, known: list[int], s: Array) -> tuple[Array, Array]:
+        "The mean and the spread of the last member, given each row `s` of the members `known`."
+        R, last = self.root[:, known], self.root[:, -1]
+        white = np.linalg.inv(np.linalg.cholesky(R.T @ R + 1e-8 * np.eye(len(known)))).T
+        slope, seen = white @ white.T @ R.T @ last, self.centres[:, known]
+        left = self.centres[:, -1] - seen @ slope
+        mean, square = kernel_mean(s @ white, seen @ white, 1.0, np.c_[left, left**2]).T
+        within = np.square(last - R @ slope).sum()
+        return mean + s @ slope, np.sqrt((square - mean**2).clip(0) + within)
+
     @property
     def kernels(self) -> Self:
         return self
 
-    def refit(self, rng: np.random.Generator) -> "Kernels":
+    def refit(self, rng: np.random.Generator, share: float) -> "Kernels":
         "One draw of the Bayesian bootstrap: each run gets a random weight."
-        return replace(self, weights=self.weights * rng.exponential(size=len(self.weights)))
+        return replace(self, weights=self.weights * run_weights(len(self.weights), rng, share))
 
 # %% ../../nbs/internals/505_coordinates.ipynb #c08
 MOST_POINTS, POOL = 12_000, 4000
@@ -134,9 +145,9 @@ class Learned:
     def _nearest_run(self) -> Array:
         return nearest(self.support.points, self.kernels.centres, 1)[1][:, 0]
 
-    def refit(self, rng: np.random.Generator) -> Kernels:
+    def refit(self, rng: np.random.Generator, share: float) -> Kernels:
         "One draw of the Bayesian bootstrap: each kernel gets the random weight of its nearest run."
-        weights = rng.exponential(size=len(self.support.points))
+        weights = run_weights(len(self.support.points), rng, share)
         return replace(self.kernels, weights=weights[self._nearest_run])
 
 
@@ -245,11 +256,13 @@ class Coordinates:
             root[np.ix_(members, members)] = group.kernels.root
         return np.asarray(root * [not law.discrete for law in self.marginals])
 
-    def refit(self, n: int, rng: np.random.Generator) -> "Coordinates":
-        "The law that `n` other runs might have given."
+    def refit(self, n: int, rng: np.random.Generator, share: float) -> "Coordinates":
+        "The law that a `share` of `n` other runs might have given."
         pairs = zip(self.marginals, self.alone, strict=True)
-        marginals = [law.refit(n, rng) if alone else law for law, alone in pairs]
-        return Coordinates(marginals, self.members, [group.refit(rng) for group in self.groups])
+        marginals = [law.refit(round(share * n), rng) if alone else law for law, alone in pairs]
+        return Coordinates(
+            marginals, self.members, [group.refit(rng, share) for group in self.groups]
+        )
 
 
 def _scores(laws: list[Marginal], x: Array, rng: np.random.Generator | None = None) -> Array:

@@ -190,6 +190,7 @@ class Guess(NamedTuple):
     columns: list[int]
     designed: bool = False  # they are nearly independent, and even or together at one end
     doubtful: bool = False  # one of them looks more like a point on a curve
+    explained: float = 1.0  # the share of the other columns' variance that a polynomial explains
 
 
 def find_inputs(runs: Array, text: Array, levels: Array) -> Guess:
@@ -217,4 +218,5 @@ def find_inputs(runs: Array, text: Array, levels: Array) -> Guess:
         columns[inputs].tolist(),
         (even or together) and inputs == plain,
         bool(clues.odds[inputs].max() > 0),
+        1 - float(clues.unexplained(inputs, clues.others(inputs)).mean()),
     )

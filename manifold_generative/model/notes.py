@@ -45,7 +45,8 @@ def _lifted_notes(law: Lifted, labels: Sequence[Hashable]) -> list[str]:
         listed = listing([names[i] for i in members], 12)
         if isinstance(group, Learned):
             reason = ", which depend on each other" * (len(members) > 1 and not hidden)
-            notes.append(f"{type(group.sampler).__name__} draws {listed}{reason}.")
+            name = type(group.sampler).__name__.replace("KernelSampler", "A kernel density")
+            notes.append(f"{name} draws {listed}{reason}.")
         else:
             notes.append(f"Only the runs' own combinations of {listed} are drawn.")
     return notes

@@ -129,6 +129,6 @@ class Odds:
             self, weights=logistic(self.H, self.outcomes, counts, self.weights, width)[0]
         )
 
-    def refit(self, rng: np.random.Generator) -> Self:
-        "The odds that a bootstrap sample of the runs gives."
-        return self.reweighted(rng.poisson(size=len(self.H)) * 1.0)
+    def refit(self, rng: np.random.Generator, share: float) -> Self:
+        "The odds that a bootstrap sample of this `share` of the runs gives."
+        return self.reweighted(rng.poisson(share, len(self.H)) / share)

@@ -165,6 +165,6 @@ class Record:
             rows[:, angle.column] = angle.unwrap(rows[:, angle.column])
         return rows
 
-    def refit(self, rng: np.random.Generator) -> Self:
+    def refit(self, rng: np.random.Generator, share: float) -> Self:
         "The record that other runs might have given."
-        return replace(self, regimes=self.regimes.refit(rng)) if self.regimes else self
+        return replace(self, regimes=self.regimes.refit(rng, share)) if self.regimes else self

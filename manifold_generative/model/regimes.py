@@ -18,10 +18,11 @@ from ..numerics.checks import Array
 from ..numerics.neighbors import distinct_rows
 
 # %% ../../nbs/internals/516_regimes_class.ipynb #c03
-def _refit(fork: Fork | int, rng: np.random.Generator) -> Fork | int:
+def _refit(fork: Fork | int, rng: np.random.Generator, share: float) -> Fork | int:
     if not isinstance(fork, Fork):
         return fork
-    return Fork(fork.odds.refit(rng), _refit(fork.yes, rng), _refit(fork.no, rng))
+    yes, no = (_refit(branch, rng, share) for branch in (fork.yes, fork.no))
+    return Fork(fork.odds.refit(rng, share), yes, no)
 
 
 @dataclass
@@ -61,6 +62,6 @@ class Regimes:
             found[..., j] |= np.isin(rows[..., j], markers)
         return found
 
-    def refit(self, rng: np.random.Generator) -> Self:
+    def refit(self, rng: np.random.Generator, share: float) -> Self:
         "The odds that other runs might have given."
-        return replace(self, tree=_refit(self.tree, rng))
+        return replace(self, tree=_refit(self.tree, rng, share))

@@ -34,17 +34,17 @@ def choose_neighbours(
     places: Array, options: list[list[int]], leading: Array
 ) -> tuple[list[int], int]:
     "The columns of `places` and the number of neighbours that best predict `leading`'s size."
-    squares, some, n = leading**2 / np.square(leading).mean(0), slice(JUDGES), len(places)
-    even = _log_likelihood(squares[some], np.ones_like(squares[some]))
-    best = even + CLEAR_WIN, list[int](), n
-    sizes = [k for size in NEIGHBOURS if (k := size * max(n // JUDGES, 1)) < n / 2]
+    n, places, squares = len(places), places[:JUDGES], np.square(leading[:JUDGES])
+    squares /= squares.mean(0)
+    best = _log_likelihood(squares, np.ones_like(squares)) + CLEAR_WIN, list[int](), n
+    sizes = [k for k in NEIGHBOURS if k < len(places) / 2]
     for columns in options if sizes else []:
-        near = nearest(places[:, columns], places[some, columns], sizes[-1] + 1)[1]
+        near = nearest(places[:, columns], places[:, columns], sizes[-1] + 1)[1]
         own = near == np.arange(len(near))[:, None]
         sums, counts = (squares[near] * ~own[..., None]).cumsum(1), (~own).cumsum(1)
         for k in sizes:
-            score = _log_likelihood(squares[some], sums[:, k] / counts[:, k, None] + 1e-12)
-            best = max(best, (score, columns, k + 1))
+            score = _log_likelihood(squares, sums[:, k] / counts[:, k, None] + 1e-12)
+            best = max(best, (score, columns, k * n // len(places) + 1))
     return best[1:]
 
 # %% ../../nbs/method/13_residuals.ipynb #c10
@@ -94,7 +94,7 @@ class Residuals:
         return np.asarray(combine(errors, runs, weights) - weights.sum(1)[:, None] * means[centre])
 
 # %% ../../nbs/method/13_residuals.ipynb #c13
-MOST_CENTRES = 3000  # with more, neighbouring centres would share nearly all their runs
+MOST_CENTRES = 500  # with more, neighbouring centres would share nearly all their runs
 LEADING = 4  # axes of the errors that judge a place: the later ones add mostly noise
 
 

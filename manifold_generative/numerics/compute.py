@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Tensor', 'T', 'check_device', 'to_device', 'device_of', 'to_numpy', 'namespace', 'thread_count', 'cores_taken',
-           'map_threads', 'map_blocks', 'progress']
+           'small_matrices', 'map_threads', 'map_blocks', 'progress', 'following', 'stage']
 
 # %% ../../nbs/internals/104_compute.ipynb #c02
 import os
@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
@@ -71,6 +72,8 @@ def namespace(array: Tensor) -> Any:
 
 # %% ../../nbs/internals/104_compute.ipynb #c06
 _in_use = threading.Lock()  # held while the threads are at work
+_restrained = threading.Lock()  # held while the linear algebra is kept to one thread
+_allowed: list[int] = []  # meanwhile, the number of threads that it had
 
 
 @cache
@@ -84,6 +87,8 @@ def thread_count() -> int:
     "The number of threads that work may use here: one inside another threaded block."
     if _in_use.locked():
         return 1
+    for count in _allowed:
+        return count
     if pools := _blas().lib_controllers:
         return max(int(pool.num_threads) for pool in pools)
     limit = os.environ.get("OMP_NUM_THREADS", "")  # Apple's Accelerate cannot be asked
@@ -101,6 +106,21 @@ def cores_taken() -> Iterator[None]:
             yield
     finally:
         _in_use.release()
+
+
+@contextmanager
+def small_matrices() -> Iterator[None]:
+    "The work inside may start threads, but its linear algebra may not: they would only contend."
+    if _in_use.locked() or not _restrained.acquire(blocking=False):
+        yield
+        return
+    try:
+        _allowed.append(thread_count())
+        with _blas().limit(limits=1):
+            yield
+    finally:
+        _allowed.clear()
+        _restrained.release()
 
 
 def map_threads(work: Callable[[Any], T], items: Iterable[Any], device: str = "cpu") -> list[T]:
@@ -135,3 +155,25 @@ class _Bar(tqdm):
 def progress(total: int, label: str, verbose: bool, unit: str = "step") -> Any:
     "A progress bar, which appears only if asked for and only once the work has taken a second."
     return _Bar(total=total, desc=label, unit=unit, disable=not verbose, delay=1, leave=False)
+
+# %% ../../nbs/internals/104_compute.ipynb #c11
+_followed: ContextVar[Any] = ContextVar("followed", default=None)
+
+
+@contextmanager
+def following(verbose: bool) -> Iterator[None]:
+    "Show the stages of the work inside."
+    with progress(1, "fitting", verbose) as bar:
+        token = _followed.set(bar if verbose else None)
+        try:
+            yield
+        finally:
+            _followed.reset(token)
+
+
+def stage(label: str, done: int = 0, total: int = 1) -> None:
+    "Say what is being done, and how much of it is behind."
+    if (bar := _followed.get()) is not None:
+        bar.desc, bar.total, bar.n, bar.miniters = f"fitting: {label}", total, done, 0
+        bar.last_print_n = done
+        bar.update(0)

@@ -15,6 +15,8 @@ import pandas as pd
 from scipy.stats import mode
 
 from ..columns.schema import Table
+from ..model.lifted import Lifted
+from ..model.means import is_smooth, mean_rows
 from ..model.model import Model
 from ..numerics.checks import Array, check_memory
 from ..numerics.compute import progress
@@ -52,7 +54,10 @@ def _summaries(
     "An array of levels, cases and columns."
     width, text = len(c.low), list(c.schema.categories)
     out = np.empty((1 if levels is None else len(levels), len(c.values), width))
-    if len(c.columns) < width:
+    law, plain = model.law, levels is None and not any(c.predicates)
+    if plain and isinstance(law, Lifted) and is_smooth(law, model.record, c.columns):
+        out[0] = mean_rows(law, model.record, c.columns, c.values)
+    elif len(c.columns) < width:
         check_memory(n_draws, width, "choose a smaller n_draws")
         size = max(2**22 // (n_draws * width), 1)
         with progress(len(c.values), "predicting", verbose, "case") as bar:

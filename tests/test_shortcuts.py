@@ -1,0 +1,77 @@
+"""What is done for speed gives the answer of the plain way."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from manifold_generative import ManifoldGenerator
+from manifold_generative.datasets import make_oscillator
+from manifold_generative.model import screening
+from manifold_generative.model.means import is_smooth
+from manifold_generative.numerics import compute
+
+INPUTS = ["temperature", "load", "gap"]
+
+
+@pytest.fixture(scope="module")
+def oscillator():
+    return ManifoldGenerator(random_state=0).fit(make_oscillator(300, 0))
+
+
+@pytest.fixture(scope="module")
+def plane():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 200))
+    runs = pd.DataFrame({"a": a, "b": b, "y": a + b**2 + 0.1 * noise})
+    return ManifoldGenerator(inputs=["a", "b"], random_state=0).fit(runs)
+
+
+def test_a_mean_without_draws_is_that_of_the_draws(oscillator):
+    model, cases = oscillator.model_, make_oscillator(4, 1)[INPUTS]
+    assert is_smooth(model.law, model.record, np.arange(3))
+    means = oscillator.predict(cases)
+    for i, case in cases.iterrows():
+        rows = oscillator.sample(4000, 0, given=case.to_dict())
+        assert (abs(means.loc[i] - rows.mean()) <= 0.1 * rows.std() + 1e-9).all()
+
+
+def test_a_cap_is_left_to_the_draws():
+    x, noise = np.random.default_rng(0).normal(size=(2, 400))
+    model = ManifoldGenerator(inputs=[0], random_state=0).fit(np.c_[x, (x + noise).clip(max=0.5)])
+    assert model.predict({0: [0.5]})[0, 1] == pytest.approx(0.5 - stats.norm.pdf(0), abs=0.1)
+
+
+@pytest.mark.parametrize("interval", [(3.5, None), (0.2, 0.5)])
+def test_a_screen_leaves_the_law_as_it_is(plane, interval, monkeypatch):
+    lifted, rows_at = [], type(plane.model_.law).rows_at
+    counting = lambda law, s, rng: lifted.append(len(s)) or rows_at(law, s, rng)  # noqa: E731
+    monkeypatch.setattr(type(plane.model_.law), "rows_at", counting)
+    screened = plane.sample(50_000, 0, given={"y": interval})
+    assert sum(lifted) < 250_000
+    monkeypatch.setattr(screening, "LARGE_REQUEST", np.inf)
+    plain = plane.sample(20_000, 1, given={"y": interval})
+    assert stats.ks_2samp(screened, plain).statistic.max() < 0.017
+    assert not screened.duplicated().any()
+
+
+def test_refits_of_fewer_runs_give_a_long_table_its_own_interval():
+    x = np.random.default_rng(0).normal(size=4000)
+    model = ManifoldGenerator(inputs=[0], random_state=0).fit(np.c_[x, 2 * x])
+    low, high = model.estimate(lambda rows: rows[:, 1].mean(), n_refits=200).interval
+    assert high - low == pytest.approx(3.29 * 2 / np.sqrt(4000), rel=0.25)
+
+
+def test_a_higher_level_takes_more_refits(plane):
+    calls = []
+    for level in (0.9, 0.98):
+        plane.estimate(lambda r, k=level: calls.append(k) or r["y"] > 1, level=level, n=1000)
+    assert calls.count(0.98) - calls.count(0.9) == 160
+
+
+def test_a_fit_shows_its_stages_as_they_advance(monkeypatch):
+    shown = []
+    monkeypatch.setattr(compute._Bar, "update", lambda b, n: shown.append((b.desc, b.n, b.total)))
+    ManifoldGenerator(verbose=True, random_state=0).fit(make_oscillator(300, 0))
+    assert len({label for label, _, _ in shown}) >= 6
+    rounds = [(done, total) for label, done, total in shown if "refining" in label]
+    assert rounds[:8] == [(k, 8) for k in range(8)]
