@@ -15,7 +15,7 @@ format:
     code-overflow: scroll
     # Quarto rewrites a path from the root to one relative to each page.
     html-math-method: {method: katex, url: /katex/}
-    grid: {sidebar-width: 290px, body-width: 950px, margin-width: 220px}
+    grid: {sidebar-width: 240px, body-width: 950px, margin-width: 160px, gutter-width: 1em}
 
 website:
   title: manifold_generative
@@ -45,4 +45,30 @@ website:
           - auto: "reference/*.ipynb"
       - section: Inside the package
         contents:
-          - auto: "internals/*.ipynb"
+          - section: Numerics
+            contents:
+              - auto: "internals/1*.ipynb"
+          - section: Samplers and geometry
+            contents:
+              - auto: "internals/2*.ipynb"
+          - section: Columns
+            contents:
+              - auto: "internals/3*.ipynb"
+          - section: The mixture
+            contents:
+              - auto: "internals/4*.ipynb"
+          - section: The model
+            contents:
+              - auto: "internals/5*.ipynb"
+          - section: Questions
+            contents:
+              - auto: "internals/6*.ipynb"
+          - section: Files
+            contents:
+              - auto: "internals/7*.ipynb"
+          - section: The verdict
+            contents:
+              - auto: "internals/8*.ipynb"
+          - section: The command line
+            contents:
+              - auto: "internals/9*.ipynb"

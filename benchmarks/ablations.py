@@ -65,7 +65,7 @@ LIFT = {
     ),
     "its neighbours": Ablation("model.residuals.CLEAR_WIN", np.inf, m.noise_auc),
     "linear laws": Ablation("model.outputs.LinearLaws.meet", _gives(None), m.total),
-    "cuts": Ablation("model.outputs.Cuts.__call__", _argument(1), m.zeros),
+    "cuts": Ablation("model.outputs.Cuts.__call__", _argument(1), m.grades),
     "the error of arithmetic": Ablation(
         "model.lifted.Lifted._rounding", np.zeros(1), m.exact_bands
     ),

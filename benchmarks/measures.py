@@ -178,12 +178,11 @@ def total(seed: int) -> float:
     return _rms(_rows(table, 200, seed) @ [0, 0, 1, 1, -1])
 
 
-def zeros(seed: int) -> float:
-    """Error in the share of exact zeros"""
+def grades(seed: int) -> float:
+    """Share of a graded output's values that are no grade"""
     a, b = (rng := np.random.default_rng(seed)).random((2, 300))
-    slip = (a + b - rng.normal(1, 0.1, 300)).clip(0)
-    rows = _fit(np.c_[a, b, slip], seed).sample(10_000)
-    return abs(float(np.mean(rows[:, 2] == 0) - np.mean(slip == 0)))
+    grade = np.array([0.5, 1.25, 4])[np.digitize(rng.normal(a + b, 0.1), [0.7, 1.2])]
+    return float(np.mean(~np.isin(_fit(np.c_[a, b, a * b, grade], seed).sample(2000)[:, 3], grade)))
 
 
 def spectra(seed: int) -> float:

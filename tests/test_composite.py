@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta, ks_2samp, kstest
 
+from manifold_generative import ManifoldGenerator
 from manifold_generative.datasets import (
     BENDING_COLUMNS,
     BENDING_STRAINS,
@@ -212,3 +213,17 @@ def test_bad_inputs_are_named(given, message):
 def test_missing_inputs_are_named(inputs):
     with pytest.raises(ValueError, match="lack resin_poisson"):
         simulate_composite(inputs.drop(columns="resin_poisson"))
+
+
+@pytest.fixture(scope="module")
+def fresh():
+    return make_composite(4000, random_state=1)
+
+
+@pytest.mark.parametrize("sampler", ["auto", "mcs", "plom", "score_matching"])
+def test_the_papers_800_runs_give_its_two_densities_and_every_spread(sampler, runs, fresh):
+    rows = ManifoldGenerator(sampler, random_state=0).fit(runs).sample(4000)
+    probes = ["bending_0.0117", "tension_0.0150"]
+    assert len(runs) == 800
+    assert ks_2samp(rows[probes], fresh[probes]).statistic.max() < 0.06
+    assert (rows.std() / fresh.std()).between(0.9, 1.1).all()
