@@ -64,7 +64,7 @@ def shrunk(own: Array, common: Array, gamma: Array | float) -> Array:
     return np.asarray((1 - gamma) * own + gamma * common)
 
 # %% ../../nbs/method/14_patches.ipynb #c15
-SPARE = 4  # m - d: the scores then end near 2.4, about as far out as a few dozen rows reach
+SPARE = 4  # dimensions: the scores then end near 2.4, about as far out as a few dozen rows reach
 
 
 def on_a_sphere(xi: Array, along: Array, rng: np.random.Generator) -> Array:
