@@ -38,10 +38,10 @@ def fit_small_model(sampler: str) -> ManifoldGenerator:
     return ManifoldGenerator(sampler, bounds={"load": (1, 2)}, random_state=0).fit(small_table())
 
 
-def reference_rows(model: ManifoldGenerator) -> pd.DataFrame:
+def reference_rows(model: ManifoldGenerator, n: int = 40) -> pd.DataFrame:
     "Seeded rows, plain and conditional, with the kind of draw in the first column."
     draws = {"plain": None, "conditional": {"lot": "B", "load": 1.6}}
-    tables = {name: model.sample(40, random_state=1, given=given) for name, given in draws.items()}
+    tables = {name: model.sample(n, random_state=1, given=given) for name, given in draws.items()}
     return pd.concat(tables, names=["draw"]).reset_index("draw").reset_index(drop=True)
 
 

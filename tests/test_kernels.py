@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, softmax
 from threadpoolctl import threadpool_limits
 
-from manifold_generative.numerics import kernels
+from manifold_generative.numerics import compiling, kernels
 from manifold_generative.numerics.kernels import (
     gaussian_kernel,
     kernel_mean,
@@ -135,7 +135,7 @@ def test_memory_is_bounded_and_threads_change_nothing(columns):
 
 
 def test_the_minimum_and_the_exponential_are_vectorised(monkeypatch):
-    loop = numba.njit(**kernels._OPTIONS)(kernels._fused_loop.__wrapped__)
+    loop = numba.njit(**compiling._OPTIONS)(kernels._fused_loop.__wrapped__)
     # Code that was loaded from the cache cannot be inspected.
     monkeypatch.setattr(kernels, "_fused_loop", loop)
     kernel_mean(np.zeros((1, 2), np.float32), np.eye(2), 1)

@@ -110,7 +110,7 @@ def test_format_1_opens_whole(name, tmp_path):
 
     rows = reference_rows(model)
     pd.testing.assert_series_equal(rows.dtypes, expected.dtypes)
-    assert ks_2samp(rows.stress, expected.stress).pvalue > 0.01
+    assert ks_2samp(reference_rows(model, 1000).stress, expected.stress).pvalue > 0.01
     for again in (ManifoldGenerator.load(path), reloaded(model, tmp_path)):
         pd.testing.assert_frame_equal(reference_rows(again), rows, check_exact=True)
 

@@ -54,11 +54,11 @@ def _summaries(
     "An array of levels, cases and columns."
     width, text = len(c.low), list(c.schema.categories)
     out = np.empty((1 if levels is None else len(levels), len(c.values), width))
+    check_memory(n_draws, width, "choose a smaller n_draws")
     law, plain = model.law, levels is None and not any(c.predicates)
     if plain and isinstance(law, Lifted) and is_smooth(law, model.record, c.columns):
         out[0] = mean_rows(law, model.record, c.columns, c.values)
     elif len(c.columns) < width:
-        check_memory(n_draws, width, "choose a smaller n_draws")
         size = max(2**22 // (n_draws * width), 1)
         with progress(len(c.values), "predicting", verbose, "case") as bar:
             for cases in (slice(i, i + size) for i in range(0, len(c.values), size)):
