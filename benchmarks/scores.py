@@ -24,7 +24,7 @@ class Split(NamedTuple):
     seed: int
 
     @classmethod
-    def of(cls, table: Array, seed: int) -> "Split":
+    def of(cls, table: Array, seed: int) -> Split:
         """65% of the distinct rows to train on, at most 2,000, and at most 1,000 of the others."""
         distinct = np.unique(table, axis=0)
         size = min(len(distinct) * 65 // 100, 2000)

@@ -197,6 +197,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                       'manifold_generative/columns/rules.py'),
                                                    'manifold_generative.columns.rules.on_steps': ( 'internals/rules.html#on_steps',
                                                                                                    'manifold_generative/columns/rules.py'),
+                                                   'manifold_generative.columns.rules.round_off': ( 'internals/rules.html#round_off',
+                                                                                                    'manifold_generative/columns/rules.py'),
                                                    'manifold_generative.columns.rules.upper_edges': ( 'internals/rules.html#upper_edges',
                                                                                                       'manifold_generative/columns/rules.py')},
             'manifold_generative.columns.schema': { 'manifold_generative.columns.schema.Schema': ( 'internals/schema.html#schema',

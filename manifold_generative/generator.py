@@ -285,7 +285,7 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         save_model(path, self, CLASSES)
 
     @classmethod
-    def load(cls, path: FilePath, device: str = "cpu") -> "ManifoldGenerator":
+    def load(cls, path: FilePath, device: str = "cpu") -> ManifoldGenerator:
         "Open a model file. It runs on `device`, wherever it was fitted."
         check_device(device)
         model = load_model(path, CLASSES, {1: cls._from_format_1}, device=device, verbose=False)

@@ -19,9 +19,7 @@ DOUBTFUL_LINK = re.compile(r"\[(`(?:[a-z]+|(?:\w+\.)?_\w+)(?:\(\))?`)\]\(/[\w/]+
 SIMPLER = {
     # A link to a hosted copy of the source, and the project has no address.
     r"(?m)^\[source\]\(/?blob/.*\n": "",
-    # The types' aliases, which nbdev spells out, and then their modules.
-    r"numpy\.ndarray\[tuple\[typing\.Any, \.\.\.\], numpy\.dtype\[typing\.Any\]\]": "Array",
-    r"int \| numpy\.random\.\S+Generator \| \S+RandomState \| \S+SeedSequence \| None": "Seed",
+    # NumPy's alias, which nbdev spells out, and then the types' modules.
     r"Union\[[\w.]*Buffer, .*?_NestedSequence\[complex \| bytes \| str\]": "Union[ArrayLike",
     r"Union\[ArrayLike\]": "ArrayLike",
     r"Union\[ArrayLike, NoneType\]": "ArrayLike | None",

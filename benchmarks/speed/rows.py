@@ -18,7 +18,7 @@ class Side:
     quality: float | str | None = None
 
     @classmethod
-    def of(cls, name: str, result: Values, quality: float | str | None = None) -> "Side":
+    def of(cls, name: str, result: Values, quality: float | str | None = None) -> Side:
         return cls(name, result["seconds"], result["peak_mb"], quality)
 
 
@@ -35,11 +35,11 @@ class Row:
     met: bool | None = None
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Row":
+    def from_dict(cls, stored: dict[str, Any]) -> Row:
         sides = {key: Side(**stored[key]) for key in ("ours", "other") if stored[key]}
         return cls(**stored | sides)
 
-    def require(self, target: str, met: bool) -> "Row":
+    def require(self, target: str, met: bool) -> Row:
         """Add a target to any that the row has."""
         self.target = ", ".join(filter(None, [self.target, target]))
         self.met = bool(met) and self.met is not False

@@ -18,6 +18,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+lazy import pandas as pd
+
 from .arguments import PROGRAM, make_parser
 from manifold_generative.cli.options import (
     about,
@@ -32,14 +34,15 @@ from manifold_generative.cli.options import (
     tell,
 )
 from .questions import QUESTIONS
+lazy from ..evaluation.report import evaluate, evaluate_model
+lazy from ..generator import ManifoldGenerator
+lazy from ..tables.writing import atomic_path, check_format, write_table
 
 # %% ../../nbs/internals/901_commands.ipynb #c03
 def _write_rows(
     args: Namespace, model: Any, path: Path, conditions: dict[str, Any], keep_first: bool = False
 ) -> Any:
     "Stream the rows to `path`. If asked, return the first batch, which is a random part of them."
-    from manifold_generative.tables.writing import write_table
-
     if args.partitioned:
         return model.sample_to_parquet(path, args.n, random_state=args.seed, **conditions)
     first: list[Any] = []
@@ -55,8 +58,6 @@ def _write_rows(
 
 # %% ../../nbs/internals/901_commands.ipynb #c05
 def _generate(args: Namespace) -> None:
-    from manifold_generative.tables.writing import atomic_path, check_format
-
     check_outputs(args, [args.runs])
     runs = read_runs(args.runs, args)
     if not args.partitioned:
@@ -67,8 +68,6 @@ def _generate(args: Namespace) -> None:
         draft = outputs.enter_context(atomic_path(args.output, args.partitioned))
         rows = _write_rows(args, model, draft, conditions, keep_first=bool(args.report))
         if args.report:
-            from manifold_generative.evaluation.report import evaluate_model
-
             report = evaluate_model(
                 model, rows, runs, conditions["given"], args.seed or 0, about=about(args)
             )
@@ -88,11 +87,6 @@ def _save(args: Namespace) -> None:
 
 
 def _sample(args: Namespace) -> None:
-    import pandas as pd
-
-    from manifold_generative.generator import ManifoldGenerator
-    from manifold_generative.tables.writing import check_format
-
     check_outputs(args, [args.model])
     model = ManifoldGenerator.load(args.model, args.device)
     model.set_params(n_jobs=args.jobs, verbose=not args.quiet)
@@ -106,9 +100,6 @@ def _sample(args: Namespace) -> None:
 
 
 def _evaluate(args: Namespace) -> None:
-    from manifold_generative.evaluation.report import evaluate
-    from manifold_generative.generator import ManifoldGenerator
-
     check_outputs(args, [args.rows, args.train, args.holdout, args.model])
     train = read_runs(args.train, args)
     holdout = read_runs(args.holdout, args) if args.holdout else None

@@ -16,6 +16,8 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from typing import Any
 
+lazy from scipy import stats
+
 from manifold_generative.cli.arguments import (
     FAMILIES,
     parse_family,
@@ -24,6 +26,10 @@ from manifold_generative.cli.arguments import (
     split_at_name,
 )
 from ..tables.formats import FORMATS, table_format
+lazy from ..generator import ManifoldGenerator
+lazy from ..tables.cells import find_columns, listing, words_among_numbers
+lazy from ..tables.reading import read_table
+lazy from ..tables.writing import check_output
 
 # %% ../../nbs/internals/903_options.ipynb #c04
 _OPTION = re.compile(
@@ -44,8 +50,6 @@ def tell(args: Namespace, message: object) -> None:
 
 def describe(args: Namespace, model: Any) -> None:
     "Say what the fit found, and what it holds to in each column."
-    from manifold_generative.tables.cells import listing
-
     ruled: dict[str, list[Hashable]] = {}
     for label, rule in model.rules_.items():
         ruled.setdefault(str(rule), []).append(label)
@@ -60,8 +64,6 @@ PICTURES = (".png", ".svg", ".pdf")
 
 def check_outputs(args: Namespace, inputs: Sequence[str | None]) -> None:
     "Raise unless every output can be written, and is neither an input nor another output."
-    from manifold_generative.tables.writing import check_output
-
     sources, folder = [path for path in inputs if path], getattr(args, "partitioned", False)
     kinds = {"output": args.command, "report": "evaluate", "plot": "plot"}
     others = {"fit": "a model, such as model.npz", "evaluate": "an .html report"}
@@ -86,8 +88,6 @@ def check_outputs(args: Namespace, inputs: Sequence[str | None]) -> None:
 
 def read_file(args: Namespace, path: str, **options: Any) -> Any:
     "A table. Notices are shown only if it could be read, so that an error stands alone."
-    from manifold_generative.tables.reading import read_table
-
     with warnings.catch_warnings(record=True) as notices:
         warnings.simplefilter("always", UserWarning)
         table = read_table(path, **options)
@@ -120,8 +120,6 @@ def about(args: Namespace) -> dict[str, str]:
 # %% ../../nbs/internals/903_options.ipynb #c08
 def distribution(text: str) -> Any:
     "The SciPy distribution that `text` names."
-    from scipy import stats
-
     makers: dict[str, Callable[..., Any]] = {
         "normal": stats.norm,
         "lognormal": lambda median, sigma: stats.lognorm(sigma, scale=median),
@@ -144,16 +142,12 @@ def distribution(text: str) -> Any:
 
 def categories_in(runs: Any) -> set[int]:
     "The positions of the columns that do not hold numbers."
-    from manifold_generative.tables.cells import words_among_numbers
-
     others = (j for j, dtype in enumerate(runs.dtypes) if dtype.kind not in "fiu")
     return {j for j in others if not words_among_numbers(runs.iloc[:, j])}
 
 
 def column_span(option: str, span: str, labels: list[Hashable]) -> list[Hashable]:
     "The labels from `FIRST` to `LAST`."
-    from manifold_generative.tables.cells import find_columns
-
     try:
         first, last = find_columns(split_at_name(span, ":", set(map(str, labels))), labels)
     except ValueError as error:
@@ -165,8 +159,6 @@ def by_column(
     option: str, items: Sequence[str], labels: Sequence[Hashable], read: Callable[[int, str], Any]
 ) -> dict[Hashable, Any]:
     "Each `NAME=TEXT` as a column's label and `read(position, text)`."
-    from manifold_generative.tables.cells import find_columns
-
     found = {}
     for item in items:
         try:
@@ -201,8 +193,6 @@ def read_conditions(
 
 def fit_model(args: Namespace, runs: Any) -> Any:
     "The model that the options describe, fitted to `runs`."
-    from manifold_generative.generator import ManifoldGenerator
-
     labels = runs.columns.tolist()
     model = ManifoldGenerator(
         args.sampler,

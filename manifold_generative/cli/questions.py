@@ -17,6 +17,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
 
+lazy import pandas as pd
+
 from .arguments import make_parser, parse_interval
 from manifold_generative.cli.options import (
     about,
@@ -32,6 +34,13 @@ from manifold_generative.cli.options import (
     tell,
 )
 from ..tables.formats import FORMATS
+lazy from ..columns.schema import Schema
+lazy from ..evaluation.plots import plot_sensitivity, save_plot
+lazy from ..evaluation.report import evaluate_model
+lazy from ..generator import ManifoldGenerator
+lazy from ..queries.sensitivity import spelt_indices
+lazy from ..tables.cells import TableNotice, find_columns
+lazy from ..tables.writing import atomic_path, write_table
 
 # %% ../../nbs/internals/904_questions.ipynb #c04
 _FOR_TABLES = (
@@ -61,10 +70,6 @@ class Source:
         self.conditions = read_conditions(args, self.labels, self.categories)
 
     def _open(self) -> Any:
-        import pandas as pd
-
-        from manifold_generative.generator import ManifoldGenerator
-
         args, plain = self.args, vars(make_parser().parse_args(["fit", "runs", "-o", "model"]))
         for name in (name for name in _FOR_TABLES.split() if vars(args)[name] != plain[name]):
             raise ValueError(
@@ -82,10 +87,6 @@ class Source:
 
     def event(self) -> tuple[Callable[[Any], Any], str]:
         "The function that marks the rows of `--event`, and the event in words."
-        import pandas as pd
-
-        from manifold_generative.columns.schema import Schema
-
         schema = Schema.of(self.runs)[0]
 
         def read(j: int, text: str) -> tuple[Callable[[Any], Any], str]:
@@ -120,9 +121,6 @@ class Source:
 
     def report(self, outputs: ExitStack, question: str, answer: Any) -> None:
         "Write the answer and a verdict on the model to a page, if one was asked for."
-        from manifold_generative.evaluation.report import evaluate_model
-        from manifold_generative.tables.writing import atomic_path
-
         if (args := self.args).report:
             runs = self.runs if self.model.schema_.is_frame else self.runs.to_numpy()
             report = evaluate_model(
@@ -139,8 +137,6 @@ class Source:
 
 
 def _deliver(args: Namespace, table: Any) -> None:
-    from manifold_generative.tables.writing import write_table
-
     if args.output is None:
         print(table.to_string(index=False))
     else:
@@ -149,10 +145,6 @@ def _deliver(args: Namespace, table: Any) -> None:
 
 # %% ../../nbs/internals/904_questions.ipynb #c06
 def _estimate(args: Namespace) -> None:
-    import pandas as pd
-
-    from manifold_generative.columns.schema import Schema
-
     source = Source(args)
     if args.event:
         statistic, words = source.event()
@@ -172,10 +164,6 @@ def _estimate(args: Namespace) -> None:
 
 
 def _predict(args: Namespace) -> None:
-    import pandas as pd
-
-    from manifold_generative.tables.cells import TableNotice, find_columns
-
     source, tail = Source(args), (1 - args.level) / 2
     cases = read_file(args, args.cases)
     given = find_columns(cases.columns, source.labels)
@@ -196,10 +184,6 @@ def _predict(args: Namespace) -> None:
 
 
 def _sensitivity(args: Namespace) -> None:
-    from manifold_generative.queries.sensitivity import spelt_indices
-    from manifold_generative.tables.cells import find_columns
-    from manifold_generative.tables.writing import atomic_path
-
     source = Source(args)
     output: Any
     if args.event:
@@ -213,8 +197,6 @@ def _sensitivity(args: Namespace) -> None:
     )
     with ExitStack() as outputs:
         if args.plot:
-            from manifold_generative.evaluation.plots import plot_sensitivity, save_plot
-
             save_plot(
                 partial(plot_sensitivity, indices), outputs.enter_context(atomic_path(args.plot))
             )

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['KINDS', 'evenness', 'upper_edges', 'gain_from_logs', 'better_in_logs', 'has_levels', 'find_steps', 'on_steps',
-           'find_strays', 'Rule', 'Rules', 'find_stops', 'infer_rules', 'declare_kinds', 'as_interval',
+           'round_off', 'find_strays', 'Rule', 'Rules', 'find_stops', 'infer_rules', 'declare_kinds', 'as_interval',
            'declare_bounds', 'declare_rising']
 
 # %% ../../nbs/internals/303_rules.ipynb #c02
@@ -96,6 +96,12 @@ def on_steps(values: Array, steps: Array) -> Array:
     return np.where(steps, np.rint(values * (up / down)) * down / up + 0.0, values)
 
 # %% ../../nbs/internals/303_rules.ipynb #c17
+def round_off(values: Array) -> Array:
+    "Which columns of a field hold nothing but the error of arithmetic."
+    sizes = np.abs(values).max(0)
+    return np.asarray(sizes < 1e-14 * np.median(sizes) if len(sizes) > 500 else sizes < 0)
+
+# %% ../../nbs/internals/303_rules.ipynb #c20
 def find_strays(values: Array) -> Array:
     "Which of the distinct rows lie far from all the others in some column."
     ordered, few = np.sort(values, axis=0), max(len(values) // 50, 1)
@@ -111,7 +117,7 @@ def find_strays(values: Array) -> Array:
         strays |= (values[:, j] > top) | (values[:, j] < low[j] - reach[j])
     return strays if strays.sum() <= 2 * few else np.zeros_like(strays)
 
-# %% ../../nbs/internals/303_rules.ipynb #c19
+# %% ../../nbs/internals/303_rules.ipynb #c22
 KINDS = ("real", "positive", "integer", "levels", "zero_inflated")
 
 
@@ -199,7 +205,7 @@ class Rules:
             for j, (label, kind, low, high) in enumerate(limits)
         }
 
-# %% ../../nbs/internals/303_rules.ipynb #c20
+# %% ../../nbs/internals/303_rules.ipynb #c23
 def find_stops(values: Array, edges: Array, schema: Schema) -> Array:
     "The `edges` at which runs pile up, and otherwise the least and most that each type can hold."
     stops = np.where((values == edges[:, None]).sum(1) >= 5, edges, [[-np.inf], [np.inf]])
@@ -255,7 +261,7 @@ def infer_rules(values: Array, schema: Schema) -> Rules:
         np.zeros(len(low)),
     )
 
-# %% ../../nbs/internals/303_rules.ipynb #c22
+# %% ../../nbs/internals/303_rules.ipynb #c25
 def declare_kinds(
     rules: Rules, kinds: Mapping[Hashable, str], schema: Schema, values: Array
 ) -> None:
@@ -287,7 +293,7 @@ def as_interval(pair: Any, what: str) -> tuple[float, float]:
     try:
         low, high = pair
         low, high = -np.inf if low is None else float(low), np.inf if high is None else float(high)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{what} must be a pair (low, high) of numbers, not {pair!r}") from None
     if not low <= high:
         raise ValueError(f"{what} must have low <= high, not {pair!r}")

@@ -26,7 +26,7 @@ def held_inputs(
         problem = ValueError(f"{name} must be one finite number, or one for each of the {n} rows")
         try:
             held[name] = np.broadcast_to(np.asarray(value, dtype=float), n)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise problem from None
         if not np.isfinite(held[name]).all():
             raise problem

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..columns.rules import round_off
 from .tidying import tidied
 from ..numerics.checks import Array
 from ..numerics.neighbors import distinct_rows
@@ -203,7 +204,7 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
         shares[numeric] = _against_nature(numbers[name], real, constant, whole)
     counters = np.flatnonzero(whole)[_counters(real[:, whole])]
     counters = counters[: 0 if len(counters) + constant.sum() == width else None]
-    varying = np.setdiff1d(np.flatnonzero(~constant), counters)
+    varying = np.setdiff1d(np.flatnonzero(~constant & ~round_off(real)), counters)
     kept = evenly_spaced(varying, _COLUMNS)
     others = np.setdiff1d(varying, kept)
     suspects = _suspects(real, numbers["rows"], others) if len(others) else others

@@ -43,7 +43,7 @@ def _parts(label: object, numeric: bool) -> tuple[tuple[str, str] | None, float]
 
 
 def _by_name(table: pd.DataFrame, numeric: Array) -> Iterator[Curve]:
-    parts = list(map(_parts, table.columns, numeric))
+    parts = list(map(_parts, table.columns, numeric, strict=True))
     for stem, run in groupby(range(len(parts)), lambda j: parts[j][0]):
         columns = np.array(list(run))
         if stem is None or len(columns) < _SHORTEST:

@@ -152,7 +152,7 @@ def plot_predicted(
 ) -> Axes:
     "Held-out predictions against the real values."
     ax = _axes(ax, f"real {label}", "predicted")
-    ends = [np.min(real), np.max(real)]
+    ends = [np.asarray(real).min(), np.asarray(real).max()]
     ax.plot(ends, ends, color=TRUTH, lw=0.8)
     ax.plot(real, predicted, "o", ms=3.5, mew=0, color=REAL, alpha=0.6)[0].set_rasterized(True)
     return ax

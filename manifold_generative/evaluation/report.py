@@ -32,6 +32,7 @@ from .verdict import CAVEAT, Check, findings, gaps, headline
 from ..numerics.checks import Array, Seed, as_generator, check_mapping, new_seed
 from ..tables.cells import listing
 from ..tables.writing import atomic_path
+lazy from .page import render_page
 
 # %% ../../nbs/internals/812_report.ipynb #c05
 @dataclass(frozen=True, repr=False, eq=False)
@@ -83,8 +84,6 @@ class Report:
 
     def _page(self, standalone: bool) -> str:
         # Imported here so that a verdict alone never loads the plotting libraries.
-        from manifold_generative.evaluation.page import render_page
-
         evidence = self._comparison, self._relation, self._model
         return render_page(self.checks, *evidence, self.notes, self.about, self.answers, standalone)
 

@@ -46,14 +46,14 @@ class Block:
             return Exact.of(K, self.kernel.nugget, H)
         return Sparse.of(K, self.kernel(self.x, self.landmarks), self.kernel.nugget, H)
 
-    def fitted(self, y: Array) -> "Block":
+    def fitted(self, y: Array) -> Block:
         "The same kernel and trend, fitted to the values `y`."
         alpha, beta = self.factors.weights(y)
         block = replace(self, alpha=alpha, beta=beta)
         vars(block)["factors"] = self.factors
         return block
 
-    def moved(self, change: Array) -> "Block":
+    def moved(self, change: Array) -> Block:
         "The same kernel and trend, fitted to values that differ by `change`."
         block = self.fitted(change)
         block.alpha, block.beta = self.alpha + block.alpha, self.beta + block.beta
@@ -93,7 +93,7 @@ def left_out(blocks: list[Block], scores: Array) -> tuple[Array, Array]:
     if not blocks:
         return scores, scores
     parts = np.split(scores, np.cumsum([b.alpha.shape[1] for b in blocks])[:-1], axis=1)
-    errors, variances = zip(*map(Block.held_out, blocks, parts), strict=True)
+    errors, variances = zip(*map(Block.held_out, blocks, parts, strict=True), strict=True)
     return np.hstack(errors), np.column_stack(variances)
 
 

@@ -84,15 +84,15 @@ class Neighbourhoods(NamedTuple):
     kernel: Array  # its weight in fitting the polynomials
 
     @classmethod
-    def even(cls, members: Array) -> "Neighbourhoods":
+    def even(cls, members: Array) -> Neighbourhoods:
         "Neighbourhoods in which every member counts the same."
         return cls(members, *np.ones((2, *members.shape)))
 
-    def take(self, which: Array) -> "Neighbourhoods":
+    def take(self, which: Array) -> Neighbourhoods:
         "Some of the neighbourhoods."
         return Neighbourhoods(*(part[which] for part in self))
 
-    def reweighted(self, factors: Array) -> "Neighbourhoods":
+    def reweighted(self, factors: Array) -> Neighbourhoods:
         "The same, with both weights of each member multiplied by `factors`."
         return Neighbourhoods(self.members, self.mass * factors, self.kernel * factors)
 

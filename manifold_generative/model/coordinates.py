@@ -76,7 +76,7 @@ class Kernels:
     def kernels(self) -> Self:
         return self
 
-    def refit(self, rng: np.random.Generator, share: float) -> "Kernels":
+    def refit(self, rng: np.random.Generator, share: float) -> Kernels:
         "One draw of the Bayesian bootstrap: each run gets a random weight."
         return replace(self, weights=self.weights * run_weights(len(self.weights), rng, share))
 
@@ -256,7 +256,7 @@ class Coordinates:
             root[np.ix_(members, members)] = group.kernels.root
         return np.asarray(root * [not law.discrete for law in self.marginals])
 
-    def refit(self, n: int, rng: np.random.Generator, share: float) -> "Coordinates":
+    def refit(self, n: int, rng: np.random.Generator, share: float) -> Coordinates:
         "The law that a `share` of `n` other runs might have given."
         pairs = zip(self.marginals, self.alone, strict=True)
         marginals = [law.refit(round(share * n), rng) if alone else law for law, alone in pairs]

@@ -38,7 +38,7 @@ class Direct:
     lifted: Lifted
 
     @classmethod
-    def fit(cls, table: Encoded, columns: list[int], rng: np.random.Generator) -> "Direct":
+    def fit(cls, table: Encoded, columns: list[int], rng: np.random.Generator) -> Direct:
         "Lift the other columns from `columns`."
         given = Layout.of(table, columns)
         runs = table.runs[:LIFTED_ROWS]

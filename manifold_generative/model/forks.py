@@ -20,8 +20,8 @@ class Fork:
     "A question about the regime, and for each answer another question or a regime's number."
 
     odds: Odds
-    yes: "Fork | int"
-    no: "Fork | int"
+    yes: Fork | int
+    no: Fork | int
 
 
 def halving_question(states: Array, regime: Array) -> Array:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['EVEN', 'LATIN', 'TWIN', 'EACH', 'IN_A_ROW', 'PER_LOG_ERROR', 'OWN_SCATTER', 'SIGNIFICANT', 'STRONG_PAIR',
-           'STRONG_SET', 'MOST_ROWS', 'MOST_COLUMNS', 'ROUND_OFF', 'unevenness', 'categories_of', 'as_numbers', 'Clues',
+           'STRONG_SET', 'MOST_ROWS', 'MOST_COLUMNS', 'unevenness', 'categories_of', 'as_numbers', 'Clues',
            'independent_inputs', 'further_levels', 'correlated_neighbours', 'generating_set', 'Guess', 'find_inputs']
 
 # %% ../../nbs/internals/504_inputs.ipynb #c02
@@ -17,6 +17,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata, zscore
 
+from ..columns.rules import round_off
 from ..geometry.trend import sparse_trend
 from .dependence import Dependence
 from ..numerics.checks import Array
@@ -181,7 +182,7 @@ def generating_set(clues: Clues, inputs: list[int]) -> list[int]:
     return found if gains else inputs
 
 # %% ../../nbs/internals/504_inputs.ipynb #c14
-MOST_ROWS, MOST_COLUMNS, ROUND_OFF = 1000, 500, 1e-14
+MOST_ROWS, MOST_COLUMNS = 1000, 500
 
 
 class Guess(NamedTuple):
@@ -200,8 +201,7 @@ def find_inputs(runs: Array, text: Array, levels: Array) -> Guess:
     if len(columns) < 2:
         return Guess([])
     if len(columns) > MOST_COLUMNS:
-        sizes = np.abs(x[:, columns]).max(0)
-        columns = columns[sizes > ROUND_OFF * np.median(sizes)]
+        columns = columns[~round_off(x[:, columns])]
         z = zscore(x[:, columns])
         alike = np.abs(np.einsum("ij,ij->j", z[:, 1:], z[:, :-1]))
         nearest = np.maximum(np.r_[0, alike], np.r_[alike, 0])

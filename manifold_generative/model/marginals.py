@@ -77,7 +77,7 @@ class Marginal:
         mass = np.r_[0, np.diff(ndtr(s)) * np.exp((misfit**2).min() / 2 - misfit**2 / 2)].cumsum()
         return replace(self, scores=_to_scores(mass / mass[-1]), knots=x)
 
-    def refit(self, n: int, rng: np.random.Generator) -> "Marginal":
+    def refit(self, n: int, rng: np.random.Generator) -> Marginal:
         "The law fitted to `n` of this one's own draws."
         x = self.values(rng.standard_normal(n))
         return (

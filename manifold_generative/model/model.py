@@ -69,7 +69,7 @@ class Model:
         "The runs, and the rules that the law keeps."
         return self.law.table
 
-    def under(self, asked: Service) -> "Model":
+    def under(self, asked: Service) -> Model:
         "The model that answers `asked` best: this one, or a lift from the given columns."
         asked = self.record.for_law(asked)
         law, named = self.law, [*asked.columns.tolist(), *asked.laws]
@@ -91,7 +91,7 @@ class Model:
         return self._direct[columns] or self
 
     @cached_property
-    def _direct(self) -> dict[tuple[int, ...], "Model | None"]:
+    def _direct(self) -> dict[tuple[int, ...], Model | None]:
         return {}
 
     def proposal(self, asked: Service) -> Proposal:

@@ -33,7 +33,7 @@ def marginal_of(distribution: Any, name: str) -> Marginal:
     quantile = distribution.ppf if hasattr(distribution, "ppf") else distribution.icdf
     try:
         knots = np.asarray(quantile(ndtr(GRID)), dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         knots = np.array(np.nan)
     if knots.shape != GRID.shape or not np.isfinite(knots).all():
         raise ValueError(f"{name} needs one valid number for each of its parameters")

@@ -231,10 +231,10 @@ def describe_record(record: Record, schema: Schema) -> list[str]:
             f"Scattered blanks ({record.n_filled:,}) count as unknown, and new rows have none."
         )
     for j in np.flatnonzero(np.isfinite(record.limits).any(0))[:3].tolist():
-        share = np.isin(record.runs[:, j], record.limits[:, j]).mean()
+        stopped = np.isin(record.runs[:, j], record.limits[:, j]).mean()
         ends = " or ".join(f"{end:g}" for end in record.limits[:, j] if np.isfinite(end))
         notes.append(
-            f"In {share:.0%} of the runs {labels[j]} stops at {ends}, and so it does in new rows."
+            f"In {stopped:.0%} of the runs {labels[j]} stops at {ends}, and so it does in new rows."
         )
     if regimes := record.regimes:
         share, columns = regimes.shares @ regimes.marked.any(1), list(regimes.by_column)

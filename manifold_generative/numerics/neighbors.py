@@ -9,6 +9,7 @@ __all__ = ['nearest', 'within', 'distinct_rows']
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
+lazy from sklearn import neighbors
 
 from .checks import Array, check_count
 from manifold_generative.numerics.compute import (
@@ -89,8 +90,6 @@ def within(
 ) -> sparse.csr_array:  # (n, N); a distance of zero is a stored entry
     "The distance from each query to every row of `points` inside its ball."
     if device == "cpu" and points.shape[1] <= _TREE_COLUMNS:
-        from sklearn import neighbors  # slow to load, and the default model seldom needs it
-
         tree, size = neighbors.KDTree(points), 1024
 
         def search(rows: slice) -> tuple[Array, Array, Array]:

@@ -31,7 +31,7 @@ from manifold_generative.numerics.checks import (
 )
 from ..numerics.compute import cores_taken
 from ..numerics.neighbors import distinct_rows
-from ..numerics.workers import T, run_in_order
+from ..numerics.workers import run_in_order
 from .batches import rows_at_once, streams
 from .conditioning import draw_rows
 from .conditions import Conditions
@@ -214,7 +214,7 @@ def check_level(level: float) -> float:
     return level
 
 
-def over_refits(
+def over_refits[T](
     work: Callable[[Model, np.random.SeedSequence], T],  # of a tuning, and a seed for its refit
     model: Model,
     n_refits: int,

@@ -22,6 +22,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from openpyxl import load_workbook
 
 from ..numerics.checks import Array, check_memory
 from .cells import listing, notify
@@ -54,7 +55,7 @@ class Grid:
         "One row's cells."
         return list(self.take(i).to_pylist())
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> Grid:
         "The grid with its columns as rows."
         numbers = np.flatnonzero(self.index.any(axis=0))
         lengths = np.full(len(numbers), len(self))
@@ -177,8 +178,6 @@ def _has_table(sheet: Any) -> bool:
 
 
 def _open_workbook(path: Path, data_only: bool) -> Any:
-    from openpyxl import load_workbook
-
     with path.open("rb") as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and charts
         try:

@@ -187,7 +187,7 @@ def _read_archive(path: FilePath) -> tuple[int, Any, dict[str, Array]]:
     try:
         document = json.loads(bytes(arrays.pop("document")))
         name, version, model = document["format"], int(document["version"]), document["model"]
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         damaged = ValueError(f"{path} is damaged: its document is incomplete")
         raise damaged if "a0" in arrays else foreign from None
     if name != FORMAT or version < 1:

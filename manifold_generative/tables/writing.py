@@ -23,6 +23,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell import WriteOnlyCell
 
 from ..numerics.checks import Array, check_choice
 from ..numerics.compute import map_blocks
@@ -137,7 +140,7 @@ def _write_text(batches: Iterable[pd.DataFrame], path: Path, names: list[str] | 
             spell = partial(_lines, batch, groups, separator)
             for lines in map_blocks(spell, len(batch), _BLOCK_CELLS // batch.shape[1]):
                 file.writelines((lines, b"\n"))
-                plain = plain and np.frombuffer(lines, np.int8).min(initial=0) >= 0
+                plain = plain and bool(np.frombuffer(lines, np.int8).min(initial=0) >= 0)
     if not (marked or plain):
         with path.rename(path.with_suffix(".body")).open("rb") as body, path.open("wb") as file:
             file.write(codecs.BOM_UTF8)
@@ -149,9 +152,6 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def _write_workbook(batches: Iterable[pd.DataFrame], path: Path, names: list[str] | None) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
     book = Workbook(write_only=True)
     sheet = book.create_sheet("rows")
 
@@ -178,8 +178,6 @@ def _write_workbook(batches: Iterable[pd.DataFrame], path: Path, names: list[str
 
 
 def _write_parquet(batches: Iterator[pd.DataFrame], path: Path, names: list[str]) -> None:
-    import pyarrow.parquet as pq
-
     def convert(batch: pd.DataFrame, schema: Any = None) -> Any:
         # A column has one type, so numbers that may have words among them are stored as text.
         batch = batch.set_axis(names, axis=1)
