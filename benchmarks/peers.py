@@ -46,10 +46,12 @@ def peer_python(name: str) -> Path:
 
 
 def _environment(peer: str) -> dict[str, str]:
-    """Ours, less settings that hold OpenBLAS to an older processor, unless `peer` needs them."""
+    """Ours, less settings that slow a process down: no cached bytecode and, unless `peer` needs
+    them, those that hold OpenBLAS to an older processor."""
     needed = peer in PEERS and PEERS[peer].old_blas
     dropped = () if needed else ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    return {name: value for name, value in os.environ.items() if name not in dropped}
+    slowing = (*dropped, "PYTHONDONTWRITEBYTECODE")
+    return {name: value for name, value in os.environ.items() if name not in slowing}
 
 
 def call(function: str, beside: str = "", **arguments: Any) -> dict[str, Any]:

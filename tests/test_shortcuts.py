@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from manifold_generative import ManifoldGenerator
+from manifold_generative import LatentHarmonics, ManifoldGenerator
 from manifold_generative.datasets import make_oscillator
+from manifold_generative.geometry.blocks import joined, make_block
+from manifold_generative.geometry.process import Kernel
+from manifold_generative.geometry.trend import Trend
 from manifold_generative.model import screening
 from manifold_generative.model.means import is_smooth
 from manifold_generative.numerics import compute
@@ -75,3 +78,22 @@ def test_a_fit_shows_its_stages_as_they_advance(monkeypatch):
     assert len({label for label, _, _ in shown}) >= 6
     rounds = [(done, total) for label, done, total in shown if "refining" in label]
     assert rounds[:8] == [(k, 8) for k in range(8)]
+
+
+def test_a_smooth_law_of_many_runs_needs_few_landmarks():
+    x, new = np.split(np.random.default_rng(0).uniform(-1, 1, (1100, 2)), [900])
+    noise = np.random.default_rng(1).normal(0, 0.01, 900)
+    lift = LatentHarmonics().fit(x, np.sin(2 * x.prod(1)) + noise)
+    assert max(len(block.landmarks) for block in lift.surface_.blocks) <= 300
+    assert np.std(lift.predict(new) - np.sin(2 * new.prod(1))) < 0.004
+
+
+def test_joined_blocks_predict_what_they_did_apart():
+    x = np.random.default_rng(0).uniform(-1, 1, (80, 2))
+    common, other = (Kernel(np.full(2, length), 1e-6, False) for length in (1.0, 2.0))
+    pairs = zip((common, other, common), np.sin(np.arange(1, 4)[:, None] * x.sum(1)), strict=True)
+    apart = [make_block(kernel, Trend.linear(x), x, x, y[:, None]) for kernel, y in pairs]
+    blocks, order = joined(apart)
+    assert (len(blocks), order.tolist()) == (2, [0, 2, 1])
+    before, after = (np.hstack([b.predict(x / 2) for b in each]) for each in (apart, blocks))
+    np.testing.assert_allclose(after, before[:, order], atol=1e-9)

@@ -17,6 +17,7 @@ from manifold_generative.geometry.blocks import (
     families,
     fit_blocks,
     held_out_error,
+    joined,
     left_out,
     make_block,
     principal_axes,
@@ -113,4 +114,6 @@ def fit_surface(
         blocks = [make_block(kernel, trend, u, landmarks, scores)]
     else:
         blocks = [b for p in sets for b in fit_blocks(start, u, landmarks, p[0], sloped, n_tuning)]
-    return Surface(inputs, outputs, trend, slopes, basis, blocks, *left_out(blocks, scores))
+    blocks, order = joined(blocks)
+    errors, expected = left_out(blocks, scores[:, order])
+    return Surface(inputs, outputs, trend, slopes, basis[order], blocks, errors, expected)
