@@ -19,14 +19,15 @@ class Peer(NamedTuple):
     module: str
     requirements: tuple[str, ...]  # installed one after another, with the peer last
     old_blas: bool = False  # its NumPy is pinned to an OpenBLAS that misjudges new processors
+    python: str = sys.executable
 
 
 PEERS = {
     "pyplom": Peer("plom", ("pyplom==2.0.1",)),
-    "datafold": Peer("datafold.dynfold", ("datafold==2.0.2",), old_blas=True),
+    "datafold": Peer("datafold.dynfold", ("datafold==2.0.2",), old_blas=True, python="python3.11"),
     "smt": Peer("smt", ("smt==2.15.0",)),
     "openturns": Peer("openturns", ("numpy", "openturns==1.28")),
-    "torchcfm": Peer("torchcfm", ("torch==2.13.0", "torchcfm==1.0.7")),
+    "torchcfm": Peer("torchcfm", ("torch==2.16.0", "torchcfm==1.0.7")),
 }
 
 
@@ -38,7 +39,7 @@ def peer_python(name: str) -> Path:
     probe = [str(python), "-c", f"import {peer.module}"]
     if not python.exists() or subprocess.run(probe, capture_output=True).returncode:
         print(f"installing {name} in {home}", flush=True)
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([peer.python, "-m", "venv", home], check=True)
         for requirement in peer.requirements:
             subprocess.run([python, "-m", "pip", "install", "--quiet", requirement], check=True)
         subprocess.run(probe, check=True)

@@ -135,7 +135,7 @@ def test_a_failed_report_leaves_no_rows(here, monkeypatch):
         raise ValueError("no report")
 
     monkeypatch.setattr(ManifoldGenerator, "fit", lambda *_: ManifoldGenerator.load("model.npz"))
-    monkeypatch.setattr("manifold_generative.evaluation.report.evaluate_model", fail)
+    monkeypatch.setattr("manifold_generative.cli.commands.evaluate_model", fail)
     before = files()
     assert run("generate runs.csv -n 9 -o a.csv --report a.html") == 1
     assert files() == before

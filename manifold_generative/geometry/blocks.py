@@ -160,7 +160,7 @@ def tune_block(
         error, kernel = first
     polynomial, errors = sparse_trend(x, y)
     gain = error / (np.linalg.norm(errors) + 1e-300)
-    if gain > DECISIVE and gain > DECISIVE * (flattery := optimism(x, y)):
+    if gain > DECISIVE and gain > (flattery := optimism(x, y)):
         return (
             tune(start, x, polynomial(x), y),
             polynomial,
