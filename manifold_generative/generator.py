@@ -116,8 +116,8 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
             check_function(self.where, "where")
         with following(self.verbose):
             stage("reading the columns")
-            schema, values = Schema.of(X)
-            runs, counts = distinct_runs(values, rng)
+            schema, runs = Schema.of(X)
+            runs, counts = distinct_runs(runs, rng)
             named = find_columns(check_mapping(self.rules, "rules"), schema.labels)
             stage("looking for markers and invariants")
             record, runs, counts, unknown = find_record(

@@ -35,6 +35,13 @@ class Features:
         place = order[np.searchsorted(columns, self.column[which], sorter=order)]
         return which, self.encode(values[:, place], which)
 
+    def of_rows(self, rows: Array) -> Array:
+        "The features of whole `rows`: the same array, if they are simply its columns."
+        changed = self.log.any() or self.core.any() or (self.category >= 0).any()
+        if changed or len(self.column) != rows.shape[1]:
+            return self.encode(rows[:, self.column])
+        return rows
+
     def encode(self, cells: Array, which: Array | slice = slice(None)) -> Array:
         "The features `which`, from `cells` that hold the column of each."
         out, category, unit = np.array(cells, dtype=float), self.category[which], self.unit[which]
@@ -180,7 +187,7 @@ class Axes:
 
     def project(self, features: Array) -> Array:
         "The coordinates $z$ of rows of features."
-        return np.asarray((features - self.centre) / self.scale @ self.basis[: self.n_leading].T)
+        return np.asarray((features - self.centre) @ (self.basis[: self.n_leading] / self.scale).T)
 
     def expand(
         self,

@@ -172,10 +172,15 @@ def tune_block(
 def principal_axes(residuals: Array, total: float) -> tuple[Array, Array]:
     "The scores and the directions of the axes that hold more than rounding, of a sum of squares."
     wide = residuals.shape[1] > len(residuals)
-    small = np.linalg.qr(residuals.T if wide else residuals, mode="r")
+    tall = residuals.T if wide else residuals
+    small = tall[:0]
+    for part in np.array_split(
+        tall, 1 + len(tall) // (20 * tall.shape[1] + 2000)
+    ):  # to save memory
+        small = np.linalg.qr(np.r_[small, part], mode="r")
     _, sizes, vectors = np.linalg.svd(small)
     kept = sizes > 1e-9 * np.sqrt(total)
-    basis = vectors[kept] @ residuals / sizes[kept, None] if wide else vectors[kept]
+    basis = vectors[kept] / sizes[kept, None] @ residuals if wide else vectors[kept]
     return residuals @ basis.T, basis
 
 

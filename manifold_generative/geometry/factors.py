@@ -11,22 +11,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import blas, cho_solve, lapack, solve_triangular
 
 from ..numerics.checks import Array
+from ..numerics.triangles import cholesky, inverse_less, invert, multiply, solve
 
 # %% ../../nbs/internals/216_factors.ipynb #c03
 LEAST_NUGGET = 1e-11  # what double precision can factorise
-
-
-def _invert(L: Array) -> Array:
-    "The inverse of a lower triangle, by halves: matrix products are far quicker than LAPACK here."
-    if (n := len(L)) <= 80:
-        return np.asarray(lapack.dtrtri(L, lower=True)[0])
-    inverse, k = np.zeros((n, n), order="F"), n // 2
-    inverse[:k, :k], inverse[k:, k:] = top, bottom = _invert(L[:k, :k]), _invert(L[k:, k:])
-    inverse[k:, :k] = -(bottom @ (L[k:, :k] @ top))
-    return inverse
 
 
 @dataclass
@@ -40,26 +30,19 @@ class Exact:
     @classmethod
     def of(cls, K: Array, nugget: float, H: Array) -> Self:
         "Factorise the kernel matrix `K` and the trend's terms `H`."
-        C = K.copy()
-        C.flat[:: len(C) + 1] += nugget
-        L, failed = lapack.dpotrf(C.T, lower=True, overwrite_a=True)
-        if failed:
-            raise np.linalg.LinAlgError("the kernel matrix is not positive definite")
-        return cls(L, *np.linalg.qr(solve_triangular(L, H, lower=True, check_finite=False)))
+        L = cholesky(K, nugget)
+        return cls(L, *np.linalg.qr(solve(L, H)))
 
     def weights(self, y: Array) -> tuple[Array, Array]:
         "The weights α of the kernels, and β of the trend."
-        white = solve_triangular(self.L, y, lower=True, check_finite=False)
+        white = solve(self.L, y)
         along = self.Q.T @ white
-        alpha = solve_triangular(self.L.T, white - self.Q @ along, check_finite=False)
+        alpha = solve(self.L, white - self.Q @ along, transposed=True)
         return alpha, np.linalg.solve(self.R, along)
 
     def lower_less(self, V: Array) -> Array:
         "The lower triangle of $P - VV^T$."
-        trend = solve_triangular(self.L.T, self.Q, check_finite=False)
-        inverse = lapack.dlauum(_invert(self.L), lower=True, overwrite_c=True)[0]
-        lower = blas.dsyrk(-1, np.hstack([trend, V]), 1, inverse, lower=True, overwrite_c=True)
-        return np.asarray(lower)
+        return inverse_less(self.L, np.hstack([solve(self.L, self.Q, transposed=True), V]))
 
     @property
     def P(self) -> Array:
@@ -70,17 +53,17 @@ class Exact:
     @cached_property
     def precision(self) -> Array:
         "The diagonal of $P$, as sums of squares, which rounding cannot make negative."
-        root = _invert(self.L)
-        root = blas.dgemm(-1, self.Q, self.Q.T @ root, 1, root, overwrite_c=True)
-        return np.asarray(np.einsum("ij,ij->j", root, root))
+        root = invert(self.L).T
+        root -= root @ self.Q @ self.Q.T
+        return np.asarray(np.einsum("ij,ij->i", root, root))
 
     def held_out(self, y: Array) -> tuple[Array, Array]:
         "Each row's error when it is left out, and the variance expected of that error."
         return self.weights(y)[0] / self.precision[:, None], 1 / self.precision
 
     def _roots(self, k: Array, h: Array) -> tuple[Array, Array]:
-        white = solve_triangular(self.L, k.T, lower=True)
-        return white, solve_triangular(self.R.T, h.T, lower=True) - self.Q.T @ white
+        white = solve(self.L, k.T)
+        return white, solve(self.R.T, h.T) - self.Q.T @ white
 
     def variance(self, k: Array, h: Array) -> Array:
         "The variance of the function at points with the kernels `k` and the trend's terms `h`."
@@ -106,23 +89,24 @@ class Sparse:
     def of(cls, K_mm: Array, K_nm: Array, nugget: float, H: Array) -> Self:
         "Factorise the kernels among the landmarks, and from the rows to them."
         (n, m), least = K_nm.shape, LEAST_NUGGET
-        L = np.linalg.cholesky(K_mm + least * np.eye(m))
-        Phi = solve_triangular(L, K_nm.T, lower=True, check_finite=False).T
+        Phi = solve(L := cholesky(K_mm, least), K_nm.T).T
         noise = max(nugget + 1 - np.einsum("ij,ij->", Phi, Phi) / n, least * n / m)
-        F = np.c_[Phi, H]
-        ridge = np.diag(np.r_[np.full(m, noise), np.full(H.shape[1], least * noise)])
-        return cls(L, F, np.linalg.cholesky(F.T @ F + ridge), noise)
+        F, ridge = np.c_[Phi, H], np.r_[np.full(m, noise), np.full(H.shape[1], least * noise)]
+        return cls(L, F, cholesky(F.T @ F, ridge), noise)
+
+    def _regress(self, y: Array) -> Array:
+        return solve(self.G, solve(self.G, self.F.T @ y), transposed=True)
 
     def weights(self, y: Array) -> tuple[Array, Array]:
-        w, beta = np.split(cho_solve((self.G, True), self.F.T @ y), [len(self.L)])
-        return solve_triangular(self.L.T, w), beta
+        w, beta = np.split(self._regress(y), [len(self.L)])
+        return solve(self.L, w, transposed=True), beta
 
     @cached_property
     def _whitener(self) -> Array:
-        return _invert(self.G).T
+        return invert(self.G)
 
     def _leverage(self, F: Array) -> Array:
-        white = F @ self._whitener
+        white = multiply(self._whitener, F.T).T
         return np.asarray(np.einsum("ij,ij->i", white, white))
 
     @cached_property
@@ -130,15 +114,15 @@ class Sparse:
         return np.asarray((1 - self._leverage(self.F)).clip(1e-9))
 
     def held_out(self, y: Array) -> tuple[Array, Array]:
-        residuals = y - self.F @ cho_solve((self.G, True), self.F.T @ y)
+        residuals = y - self.F @ self._regress(y)
         return residuals / self._spare[:, None], self.noise / self._spare
 
     def _features(self, k: Array, h: Array) -> Array:
-        return np.asarray(np.c_[solve_triangular(self.L, k.T, lower=True).T, h])
+        return np.asarray(np.c_[solve(self.L, k.T).T, h])
 
     def variance(self, k: Array, h: Array) -> Array:
         return self.noise * self._leverage(self._features(k, h))
 
     def covariance(self, k: Array, h: Array, K: Array) -> Array:
-        root = solve_triangular(self.G, self._features(k, h).T, lower=True)
+        root = solve(self.G, self._features(k, h).T)
         return np.asarray(self.noise * root.T @ root)

@@ -37,8 +37,9 @@ class Scale:
         scores, d = NormalScores().fit(values) if ranks else None, len(sign)
         raw = cls(sign, (values * sign).min(0) / 2, scores, np.zeros(d), np.ones(d))
         u = raw.encode(values)
-        spread = (u - u[0]).std(0)
-        return replace(raw, centre=u[0] + (u - u[0]).mean(0), spread=spread + (spread == 0))
+        u -= (first := u[0].copy())
+        spread = u.std(0)
+        return replace(raw, centre=first + u.mean(0), spread=spread + (spread == 0))
 
     def encode(self, values: Array, which: Array | slice = slice(None)) -> Array:
         "The columns `which` on this scale, from `values` that hold just those."
@@ -46,11 +47,14 @@ class Scale:
         if (logged := self.sign[which] != 0).any():
             size, floor = u[:, logged] * self.sign[which][logged], self.floor[which][logged]
             u[:, logged] = np.log(np.maximum(size, floor)) + np.minimum(size / floor - 1, 0)
-        return np.asarray((u - self.centre[which]) / self.spread[which])
+        u -= self.centre[which]
+        u /= self.spread[which]
+        return np.asarray(u)
 
     def decode(self, u: Array, which: Array | slice = slice(None)) -> Array:
         "The columns `which` in their own units. It does not undo ranks."
-        values, sign = u * self.spread[which] + self.centre[which], self.sign[which]
+        values, sign = u * self.spread[which], self.sign[which]
+        values += self.centre[which]
         if sign.any():
             np.exp(values, out=values, where=sign != 0)
             np.negative(values, out=values, where=sign < 0)

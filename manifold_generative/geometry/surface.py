@@ -61,7 +61,9 @@ class Surface:
 
     def held_out(self, y: Array) -> Array:
         "What each row of the fitted values `y` is predicted to be when it is left out."
-        return self.outputs.decode(self.outputs.encode(y) - self.errors @ self.basis)
+        t = self.outputs.encode(y)
+        t -= self.errors @ self.basis
+        return self.outputs.decode(t)
 
     def variances(self, x: Array) -> Array:
         "The variance that each block expects of its error at `x`, as in `expected`."
@@ -78,9 +80,7 @@ class Surface:
         return np.split(scores, np.cumsum(self.widths)[:-1], axis=1)
 
 # %% ../../nbs/method/11_lift.ipynb #c16
-MOST_LANDMARKS = (
-    1000  # the largest kernel matrix that is factorised in a few hundredths of a second
-)
+MOST_LANDMARKS = 1000  # a larger kernel matrix takes over a twentieth of a second to factorise
 LANDMARKS_PER_COORDINATE = 200  # more would add no accuracy to a smooth function
 CANDIDATES = 20  # rows searched for each landmark: enough to reach the edges of the data
 
@@ -105,15 +105,18 @@ def fit_surface(
     inputs, outputs, start, sloped = choose_scales(x, y, list(kinds), np.asarray(may_log), n_tuning)
     u, t = inputs.encode(x), outputs.encode(y)
     H = (trend := Trend.linear(u, sloped))(u)
-    slopes = np.linalg.lstsq(H, t)[0]
-    left, landmarks, some = t - H @ slopes, landmarks_of(u, n_landmarks), slice(n_tuning)
-    sets = [principal_axes(left, t.size)] if inputs.ranks else axes_of(left, u, start, sloped)
-    scores, basis = np.hstack([p[0] for p in sets]), np.vstack([p[1] for p in sets])
-    if inputs.ranks and len(basis):
+    t -= H @ (slopes := np.linalg.pinv(H) @ t)
+    landmarks, some = landmarks_of(u, n_landmarks), slice(n_tuning)
+    sets = [principal_axes(t, t.size)] if inputs.ranks else axes_of(t, u, start, sloped)
+    del t  # it is as large as the table
+    scores = np.hstack([p[0] for p in sets])
+    if inputs.ranks and scores.size:
         kernel = tune(start, u[some], H[some], scores[some, :TUNING_AXES])
         blocks = [make_block(kernel, trend, u, landmarks, scores)]
     else:
         blocks = [b for p in sets for b in fit_blocks(start, u, landmarks, p[0], sloped, n_tuning)]
     blocks, order = joined(blocks)
     errors, expected = left_out(blocks, scores[:, order])
-    return Surface(inputs, outputs, trend, slopes, basis[order], blocks, errors, expected)
+    axes = [axis for p in sets for axis in p[1]]
+    basis = np.reshape([axes[a] for a in order], (len(order), y.shape[1]))
+    return Surface(inputs, outputs, trend, slopes, basis, blocks, errors, expected)

@@ -41,7 +41,7 @@ class Encoded(Training):
         "Choose the features, their scales and their principal axes."
         runs, rules = training.runs, training.rules
         features = choose_features(runs, rules, text)
-        encoded = features.encode(runs[:, features.column])
+        encoded = features.of_rows(runs)
         axes = Axes.of(encoded, choose_scale(encoded, ~rules.levels[features.column], rng))
         groups = group_levels(runs, np.flatnonzero(rules.levels), rng)
         strays = training.strays, training.stray_counts
@@ -58,7 +58,7 @@ class Encoded(Training):
         "A copy with no inferred edge, whose coordinates keep the distances between the rows."
         plain = self.features
         features = replace(plain, log=0 * plain.unit > 0, unit=0 * plain.unit, core=0 * plain.core)
-        axes = Axes.of(features.encode(self.runs[:, plain.column]), np.ones(len(plain.unit)))
+        axes = Axes.of(features.of_rows(self.runs), np.ones(len(plain.unit)))
         table = self.released(np.arange(self.runs.shape[1]))
         return replace(table, features=features, axes=replace(axes, n_leading=len(axes.basis)))
 
@@ -106,7 +106,7 @@ class Encoded(Training):
     @cached_property
     def encoded(self) -> Array:
         "The features of the runs."
-        return self.features.encode(self.runs[:, self.features.column])
+        return self.features.of_rows(self.runs)
 
     @cached_property
     def z(self) -> Array:
@@ -116,7 +116,7 @@ class Encoded(Training):
     @property
     def block_rows(self) -> int:
         "How many rows are worked on at a time."
-        return int(np.clip(2**19 // self.runs.shape[1], 64, 2048))
+        return int(np.clip(2**19 // self.runs.shape[1], 32, 2048))
 
     def in_blocks(
         self,
@@ -144,9 +144,13 @@ class Encoded(Training):
 
     def project(self, rows: Array) -> Array:
         "The coordinates of any rows."
-        # A logarithm has no value at or below zero: such a cell is just far below all the others.
-        encoded = self.features.encode(rows[:, self.features.column])
-        return self.axes.project(np.where(np.isfinite(encoded), encoded, -745))
+
+        def work(block: slice) -> Array:
+            # A logarithm has no value at or below zero: such a cell is just far below the others.
+            encoded = self.features.of_rows(rows[block])
+            return self.axes.project(np.where(np.isfinite(encoded), encoded, -745))
+
+        return np.vstack(map_blocks(work, max(len(rows), 1), self.block_rows))
 
     def decode(self, features: Array) -> Array:
         "Rows from features, with whole numbers rounded and rising curves in order."

@@ -128,7 +128,8 @@ class Lifted:
     ) -> Self:
         "Join the coordinates' law and the lift, and learn the residual."
         rules, y, d = table.rules, table.runs[: len(x), layout.outputs], x.shape[1]
-        held_out = surface.outputs.encode(y) - surface.errors @ surface.basis
+        held_out = surface.outputs.encode(y)
+        held_out -= surface.errors @ surface.basis
         _, sizes, axes = np.linalg.svd(
             held_out[:1000, :: 1 + y.shape[1] // 500], full_matrices=False
         )
@@ -253,7 +254,8 @@ class Lifted:
     def _slack(self) -> Array:
         "How far each column may move to meet a linear law."
         slack, outputs = np.zeros(self.table.runs.shape[1]), self.layout.outputs
-        slack[outputs] = np.hypot(self.misses.std(0), 1e-9 * self.table.runs[:, outputs].std(0))
+        if len(self.laws.A):
+            slack[outputs] = np.hypot(self.misses.std(0), 1e-9 * self.table.runs[:, outputs].std(0))
         return slack
 
     def rows(

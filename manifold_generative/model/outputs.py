@@ -72,8 +72,8 @@ class LinearLaws:
     @classmethod
     def of(cls, runs: Array, usable: Array) -> Self:
         "The relations among the `usable` columns, if the runs are enough to show them."
-        A, x = np.zeros((0, runs.shape[1])), runs[:2000, usable]
-        if 1 < x.shape[1] <= len(x) / 2 and x.std(0).all():
+        A, enough = np.zeros((0, runs.shape[1])), 1 < usable.sum() <= len(runs[:2000]) / 2
+        if enough and (x := runs[:2000, usable]).std(0).all():
             sizes, axes = np.linalg.svd((x - x.mean(0)) / x.std(0), full_matrices=False)[1:]
             if len(drops := np.flatnonzero(sizes[1:] < DROP * sizes[:-1])):
                 null = axes[(rank := drops[0] + 1) :]

@@ -101,8 +101,8 @@ def lift_from(
     "The law whose coordinates are the columns `inputs` and the diffusion coordinates `w`."
     layout = replace(Layout.of(table, inputs), jumps=list(jumps))
     x, counts = np.c_[table.runs[: len(w), inputs], w], table.counts[: len(w)]
-    y, logs = table.runs[: len(w), layout.outputs], may_log(table, layout.outputs)
-    surface = fit_surface(layout.numbers(x), y, may_log=logs)
+    logs = may_log(table, layout.outputs)
+    surface = fit_surface(layout.numbers(x), table.runs[: len(w), layout.outputs], may_log=logs)
     stage("learning the coordinates and the residual")
     marginals = [
         *(_marginal(table, j) for j in inputs),
@@ -139,7 +139,7 @@ SMALL_MISS = 0.05  # of a column's spread: what the inputs leave is not worth co
 def _drawn(law: Lifted, n: int, rng: np.random.Generator) -> Array:
     "The principal components of up to `n` rows of the law, or fewer if they are very wide."
     rows = law.draw(int(np.clip(MOST_CELLS // law.table.runs.shape[1], 400, n)), rng)
-    return law.table.project(rows[law.table.allows(rows)])
+    return np.asarray(law.table.project(rows)[law.table.allows(rows)])
 
 
 def remoteness(law: Lifted, rng: np.random.Generator) -> float:
@@ -266,8 +266,10 @@ def by_diffusion(embedding: Embedding, wishes: Wishes, rng: np.random.Generator)
     kept = ~np.isin(table.features.column, inputs)
     if not 1 <= (d := clean - len(inputs)) <= 3 or not kept.any():
         return None
-    y = (table.encoded - table.axes.centre)[:, kept] / table.axes.scale[kept]
-    y = principal_axes(y, y.size)[0][:, :32] if inputs else table.z
+    y = table.z
+    if inputs:
+        y = (table.encoded - table.axes.centre)[:, kept] / table.axes.scale[kept]
+        y = principal_axes(y, y.size)[0][:, :32]
     maps = (
         DiffusionMaps(device=wishes.device, random_state=embedding.seed).fit(y[:GEOMETRY_ROWS])
         if inputs
