@@ -46,8 +46,7 @@ def markdown_table(frame: pd.DataFrame, style: str = ".3f") -> Markdown:
         return format(value, style) if isinstance(value, float) else str(value).replace("_", " ")
 
     cells = frame.reset_index().astype(object).map(spell)
-    rule = ["-" * (4 + max(cells[name].str.len().max(), 6)) for name in cells]
-    lines = [map(spell, cells.columns), rule, *cells.to_numpy()]
+    lines = [map(spell, cells.columns), ["---"] * cells.shape[1], *cells.to_numpy()]
     return Markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
 

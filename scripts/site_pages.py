@@ -16,6 +16,8 @@ SHOWN = re.compile(r"show_doc\((\w+)\)")
 # nbdev links any word in backticks that names a definition. A private one has no entry to link to,
 # and a plain word such as `load` is as likely to be a column.
 DOUBTFUL_LINK = re.compile(r"\[(`(?:[a-z]+|(?:\w+\.)?_\w+)(?:\(\))?`)\]\(/[\w/]+\.html#[\w.]+\)")
+# It also links a name that is already the text of a link.
+NESTED_LINK = re.compile(r"(?<=\[)\[(`[^`]+`)\]\([^)]*\)(?=\]\()")
 SIMPLER = {
     # A link to a hosted copy of the source, and the project has no address.
     r"(?m)^\[source\]\(/?blob/.*\n": "",
@@ -53,7 +55,7 @@ class DropRepeatedSignatures(Processor):
 def tidy(cell: NbCell) -> None:
     "Shorten signatures, drop doubtful links, describe figures, and keep outputs off the network."
     if cell.cell_type == "markdown":
-        cell.source = DOUBTFUL_LINK.sub(r"\1", cell.source)
+        cell.source = NESTED_LINK.sub(r"\1", DOUBTFUL_LINK.sub(r"\1", cell.source))
     elif "#| fig-alt" not in cell.source:
         cell.source = CAPTION.sub(r"\g<0>\n#| fig-alt:\1", cell.source)
     for output in cell.get("outputs", []):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 from sklearn.utils.estimator_checks import check_estimator
@@ -129,7 +130,7 @@ def test_the_number_of_coordinates_fits_the_shape():
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-18, 0), (1e11, 0), (1, 1e6)])
-@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("device", ["cpu", TORCH_DEVICE])
 def test_units_and_device_change_nothing(scale, offset, device):
     X = normal(150, 2) * [2, 1]
     model = DiffusionMaps(device=device).fit(scale * X + offset)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from devices import TORCH_DEVICE
 from scipy import stats
 from scipy.spatial import KDTree
 from sklearn.exceptions import NotFittedError
@@ -335,7 +336,7 @@ def test_a_request_too_large_for_memory_is_refused(model):
 
 
 def test_the_torch_route_gives_the_same_model(ribbon, model):
-    other = fit(ribbon, device="cpu:0")
+    other = fit(ribbon, device=TORCH_DEVICE)
     rows, phi = other.sample(4000, 0), model.transform(ribbon)
     np.testing.assert_allclose(other.transform(ribbon), phi, atol=0.01 * phi.std())
     assert ks(rows, model.sample(4000, 0)) < 0.04

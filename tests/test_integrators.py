@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 
 from manifold_generative.numerics.compute import to_device, to_numpy
 from manifold_generative.numerics.integrators import (
@@ -120,7 +121,7 @@ def test_the_denoiser_is_never_called_at_zero(solver, calls, stochastic):
     assert min(seen) == pytest.approx(0.002)
 
 
-@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("device", ["cpu", TORCH_DEVICE])
 def test_single_precision_is_kept_in_either_library(device):
     def run():
         rng = np.random.default_rng(0)

@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.stats import kstest, multivariate_normal, norm
 
 from manifold_generative.samplers.interpolants import StochasticInterpolant
@@ -186,7 +187,7 @@ def test_the_torch_route_has_every_method():
         return np.c_[model.log_density(X), model.score_at(X, 0.5), *moved]
 
     plain = results()
-    model.set_params(device="cpu:0")
+    model.set_params(device=TORCH_DEVICE)
     np.testing.assert_allclose(results(), plain, atol=1e-3)
 
 

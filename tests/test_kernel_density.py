@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.spatial.distance import cdist
 from scipy.stats import kstest
 from sklearn.utils.estimator_checks import check_estimator
@@ -114,7 +115,7 @@ def test_seeds_and_the_torch_route(make):
     np.testing.assert_array_equal(first.sample(5, 1), second.sample(5, 1))
     quartiles = [
         np.quantile(x, [0.25, 0.5, 0.75], axis=0)
-        for x in (rows, make(device="cpu:0").fit(X).sample(4000))
+        for x in (rows, make(device=TORCH_DEVICE).fit(X).sample(4000))
     ]
     np.testing.assert_allclose(*quartiles, atol=0.15)
 

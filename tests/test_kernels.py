@@ -7,6 +7,7 @@ import numba
 import numpy as np
 import pytest
 import torch
+from devices import TORCH_DEVICE
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, softmax
 from threadpoolctl import threadpool_limits
@@ -20,7 +21,7 @@ from manifold_generative.numerics.kernels import (
 )
 
 # (columns, device): the fused loop with an odd and an even width, NumPy's products, and torch's
-ROUTES = [(1, "cpu"), (4, "cpu"), (40, "cpu"), (3, "cpu:0")]
+ROUTES = [(1, "cpu"), (4, "cpu"), (40, "cpu"), (3, TORCH_DEVICE)]
 routes = pytest.mark.parametrize(("columns", "device"), ROUTES)
 precisions = pytest.mark.parametrize("real", [np.float32, np.float64])
 

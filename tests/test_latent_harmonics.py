@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.spatial.distance import cdist
 from scipy.stats import kstest
 from sklearn.utils.estimator_checks import check_estimator
@@ -71,7 +72,7 @@ def test_held_out_points_are_lifted_on_to_the_ribbon_and_far_ones_stay_bounded()
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-18, 0), (1e11, 0), (1, 1e6)])
-@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("device", ["cpu", TORCH_DEVICE])
 def test_units_and_device_change_nothing(scale, offset, device):
     y = wave(X) + 0.1 * NOISE
     model = LatentHarmonics(device=device).fit(scale * X + offset, scale * y + offset)

@@ -4,6 +4,7 @@ import copy
 
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.spatial import KDTree
 from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
@@ -75,7 +76,7 @@ def test_units_do_not_matter_and_a_constant_stays(brief):
 def test_the_torch_route_agrees(brief):
     brief.set_params(validation_fraction=0.2)
     X = np.exp(bent(300))
-    plain, routed = (brief.set_params(device=d).fit(X).sample(50) for d in ("cpu", "cpu:0"))
+    plain, routed = (brief.set_params(device=d).fit(X).sample(50) for d in ("cpu", TORCH_DEVICE))
     assert brief.n_steps_ > 0
     np.testing.assert_allclose(routed, plain, atol=0.01)
 

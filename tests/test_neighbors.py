@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.spatial.distance import cdist
 
 from manifold_generative.numerics.neighbors import distinct_rows, nearest, within
 
 
-@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("device", ["cpu", TORCH_DEVICE])
 @pytest.mark.parametrize("columns", [1, 3, 40])
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-18, 0), (1e11, 0), (1, 1e6)])
 def test_agrees_with_all_distances(device, columns, scale, offset):
@@ -36,7 +37,7 @@ def test_one_neighbour_all_neighbours_and_no_queries(columns):
         nearest(points, points, 10)
 
 
-@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("device", ["cpu", TORCH_DEVICE])
 @pytest.mark.parametrize("columns", [3, 12])
 def test_within_finds_exactly_the_rows_in_each_ball(device, columns):
     rng = np.random.default_rng(0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
@@ -43,7 +44,7 @@ def test_the_full_order_chain_keeps_the_density(f0):
     np.testing.assert_allclose(np.cov(u.T), np.eye(2), atol=0.05)
 
 
-@pytest.mark.parametrize("device", ["cpu", "cpu:0"])
+@pytest.mark.parametrize("device", ["cpu", TORCH_DEVICE])
 def test_a_gaussian_density_gives_the_reduced_chain_a_variance_of_m_over_n(device):
     model = PLoM(10, smoothing=0.999, f0=1, device=device, random_state=0).fit(CLOUD[:50])
     ratio = model.sample(10_001).var(axis=0) / CLOUD[:50].var(axis=0, ddof=1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from devices import TORCH_DEVICE
 from scipy.stats import ks_2samp
 
 from manifold_generative import ManifoldGenerator, PLoM
@@ -54,8 +55,8 @@ def test_a_loaded_model_draws_fresh_rows_without_a_seed(model, tmp_path):
 
 
 def test_a_loaded_model_runs_on_another_device(model, tmp_path):
-    loaded = reloaded(model, tmp_path, device="cpu:0")
-    assert loaded.device == loaded.sampler_.device == loaded.lift_.device == "cpu:0"
+    loaded = reloaded(model, tmp_path, device=TORCH_DEVICE)
+    assert loaded.device == loaded.sampler_.device == loaded.lift_.device == TORCH_DEVICE
     # torch has its own random numbers, so only the distributions need agree.
     stresses = [m.sample(2000, 0).stress for m in (loaded, model)]
     assert ks_2samp(*stresses, method="asymp").statistic < 0.06

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from devices import TORCH_DEVICE
 from scipy.integrate import quad, solve_ivp
 from scipy.stats import norm
 
@@ -69,7 +70,7 @@ def test_a_batch_as_large_as_the_dimension_is_like_single_rows():
     z, data = np.split(np.random.default_rng(0).normal(size=(33, 3)), [3])
     single = [reverse_flow([row], data, smoothing=0.3)[0] for row in z]
     np.testing.assert_allclose(reverse_flow(z, data, smoothing=0.3), single)
-    np.testing.assert_allclose(reverse_flow(z, data, smoothing=0.3, device="cpu:0"), single)
+    np.testing.assert_allclose(reverse_flow(z, data, smoothing=0.3, device=TORCH_DEVICE), single)
 
 
 def test_bad_times_are_named():
