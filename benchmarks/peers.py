@@ -1,5 +1,6 @@
 """Each peer in an environment of its own, and calls to the functions in `sides/`."""
 
+import fcntl
 import os
 import subprocess
 import sys
@@ -37,12 +38,15 @@ def peer_python(name: str) -> Path:
     home = Path(os.environ.get("MANIFOLD_GENERATIVE_PEERS", ROOT / ".peers")).resolve() / name
     python, peer = home / "bin" / "python", PEERS[name]
     probe = [str(python), "-c", f"import {peer.module}"]
-    if not python.exists() or subprocess.run(probe, capture_output=True).returncode:
-        print(f"installing {name} in {home}", flush=True)
-        subprocess.run([peer.python, "-m", "venv", home], check=True)
-        for requirement in peer.requirements:
-            subprocess.run([python, "-m", "pip", "install", "--quiet", requirement], check=True)
-        subprocess.run(probe, check=True)
+    home.mkdir(parents=True, exist_ok=True)
+    with (home / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # several workers may want it at once
+        if not python.exists() or subprocess.run(probe, capture_output=True).returncode:
+            print(f"installing {name} in {home}", flush=True)
+            subprocess.run([peer.python, "-m", "venv", home], check=True)
+            for requirement in peer.requirements:
+                subprocess.run([python, "-m", "pip", "install", "--quiet", requirement], check=True)
+            subprocess.run(probe, check=True)
     return python
 
 
