@@ -53,6 +53,14 @@ def test_no_curve_passes_its_peak(rng, points):
         assert points > 30 or (rows[:, 2:32].max(1) == rows[:, 32]).all()
 
 
+@pytest.mark.parametrize("inputs", ["auto", [0, 1]])
+def test_an_input_beside_a_curve_is_not_under_its_peak(rng, inputs):
+    damping, start = rng.uniform([0.1, 1], [0.5, 2], (200, 2)).T
+    curve = start[:, None] * (1 + np.sin(np.linspace(0.1, 3, 12) + damping[:, None]) / 2)
+    model = fit(np.c_[damping, start, curve, curve.max(1)], inputs=inputs)
+    assert "equal to the largest of 2 to 13" in str(model.rules_[14])
+
+
 @pytest.mark.parametrize(
     ("means", "unit"), [([20, 35, 9], 1), ([1, 3, 2], 1), ([900, 500, 70], 100)]
 )

@@ -9,9 +9,10 @@ __all__ = ['EXPECTED', 'EVEN', 'FEWEST_RUNS', 'REACH', 'MOST_COLUMNS', 'MOST_ALO
 
 # %% ../../nbs/internals/517_invariants.ipynb #c02
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 from scipy.linalg import qr
@@ -88,6 +89,16 @@ class Orderings:
         "Which rows break one, other than between columns that are `held`."
         upper, lower = self._pairs[:, ~np.isin(self._pairs, [] if held is None else held).all(0)]
         return np.asarray((rows.take(upper, axis=1) < rows.take(lower, axis=1)).any(1))
+
+    def apart_from(self, inputs: list[int], runs: Array) -> Self:
+        "The same, less any input that merely resembles a point of the curve under a peak."
+
+        def narrowed(o: Ordering) -> Ordering:
+            tied = (runs[:, o.others] == runs[:, [o.column]]).any(0)
+            return replace(o, others=o.others[tied | ~np.isin(o.others, inputs)])
+
+        peaks = (narrowed(o) if o.ties > 0.1 else o for o in self.each)
+        return replace(self, each=[o for o in peaks if len(o.others)])
 
     def _with_laws(self, moved: Array, before: Array, fixed: Array) -> Array:
         "The `moved` rows with the laws met by other columns or, failing that, as they were."

@@ -62,7 +62,9 @@ class Model:
         if wishes.maps is not None:
             embedding.fitted_maps = wishes.maps.fit(embedding.table.z)
         with small_matrices() if table.runs.size < LARGE else nullcontext():
-            return cls(choose_law(embedding, wishes, rng), embedding, record)
+            model = cls(choose_law(embedding, wishes, rng), embedding, record)
+        record.orderings = record.orderings.apart_from(model.inputs, model.all_runs())
+        return model
 
     @property
     def table(self) -> Encoded:

@@ -12,7 +12,13 @@ from typing import Any
 import numpy as np
 
 from .checks import Array, check_positive
-from .compiling import SERIES, compiled, exp2, smaller
+from manifold_generative.numerics.compiling import (
+    SERIES,
+    compiled,
+    exp2,
+    smaller,
+    use_widest_vectors,
+)
 from manifold_generative.numerics.compute import (
     Tensor,
     check_device,
@@ -65,6 +71,7 @@ def _fused_loop(
     q: Array, x: Array, v: Array, offset: Array, skip: Array, constants: Any, series: Any,
     least: Array, total: Array, weighted: Array,
 ) -> None:  # fmt: skip
+    use_widest_vectors()
     rate, floor, zero = constants
     tiles, _, width = x.shape
     cost = np.empty(width, q.dtype)
