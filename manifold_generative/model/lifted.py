@@ -24,7 +24,7 @@ from .inputs import as_numbers, categories_of
 from .jumps import Jump
 from .marginals import Marginal
 from .outputs import Cuts, LinearLaws
-from .residuals import Residuals, fit_residuals
+from .residuals import Blends, Residuals, fit_residuals
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/509_lifted.ipynb #c06
@@ -193,12 +193,14 @@ class Lifted:
         self, x: Array, t: Array, rng: np.random.Generator, variances: Array | None = None
     ) -> Array:
         "A residual for each draw, on the lift's axes. `variances` are the blocks', if known."
+        blends = self.residuals.blends(len(x), rng)
         if variances is None:
-            return self.residuals.draw(
-                self.centre_of(x, t), self.residuals.errors, self._means, rng
-            )
-        standard = self.residuals.draw(self.centre_of(x, t), *self._standardised, rng)
+            return self._blended(x, t, blends)
+        standard = self.residuals.draw(self.centre_of(x, t), *self._standardised, blends)
         return np.asarray(standard * np.sqrt(variances).repeat(self.surface.widths, axis=1))
+
+    def _blended(self, x: Array, t: Array, blends: Blends) -> Array:
+        return self.residuals.draw(self.centre_of(x, t), self.residuals.errors, self._means, blends)
 
     def at_points(
         self, points: Array, case: Array, rng: np.random.Generator
@@ -295,12 +297,15 @@ class Lifted:
             table.hold(rows, held, values)
         return rows
 
-    def rows_at(self, scores: Array, rng: np.random.Generator) -> Array:
-        "A row for each of the coordinates' normal `scores`."
+    def rows_at(self, scores: Array, rng: np.random.Generator, *blends: Array) -> Array:
+        "A row for each of the coordinates' normal `scores`, with the residuals' `blends` if drawn."
 
         def block(rows: slice, rng: np.random.Generator) -> Array:
             t = self.lift(x := self.values(scores[rows]))
-            return self.rows(x, t + self.residual(x, t, rng) @ self.surface.basis)
+            own = (
+                (blends[0][rows], blends[1][rows]) if blends else self.residuals.blends(len(x), rng)
+            )
+            return self.rows(x, t + self._blended(x, t, own) @ self.surface.basis)
 
         return self.table.in_blocks(block, len(scores), rng)
 

@@ -66,6 +66,9 @@ def combine(values: Array, runs: Array, weights: Array) -> Array:
     return np.asarray(matrix @ values)
 
 # %% ../../nbs/method/13_residuals.ipynb #c12
+type Blends = tuple[Array, Array]
+
+
 @dataclass
 class Residuals:
     "The law of the lift's error, given the place of a draw."
@@ -86,11 +89,15 @@ class Residuals:
         "The mean of `values`, which has a row for each run, over each centre's neighbours."
         return combine(values, self.near, np.full(self.near.shape, 1 / self.near.shape[1]))
 
-    def draw(self, centre: Array, errors: Array, means: Array, rng: np.random.Generator) -> Array:
-        "A residual at each `centre`, from `errors` or a rescaled copy, with these local `means`."
+    def blends(self, n: int, rng: np.random.Generator) -> Blends:
+        "What is random in `n` residuals: the weights, and which of the neighbours get them."
         k = self.near.shape[1]
-        weights = blur_weights(len(centre), self.width, rng) * np.sqrt(k / (k - 1))
-        runs = self.near[centre[:, None], rng.integers(k, size=weights.shape)]
+        weights = blur_weights(n, self.width, rng) * np.sqrt(k / (k - 1))
+        return weights, rng.integers(k, size=weights.shape)
+
+    def draw(self, centre: Array, errors: Array, means: Array, blends: Blends) -> Array:
+        "A residual at each `centre`, from `errors` or a rescaled copy, with these local `means`."
+        weights, runs = blends[0], self.near[centre[:, None], blends[1]]
         return np.asarray(combine(errors, runs, weights) - weights.sum(1)[:, None] * means[centre])
 
 # %% ../../nbs/method/13_residuals.ipynb #c13
