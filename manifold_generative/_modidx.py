@@ -1383,6 +1383,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                       'manifold_generative/model/families.py'),
                                                     'manifold_generative.model.families.legendre_terms': ( 'method/marginals.html#legendre_terms',
                                                                                                            'manifold_generative/model/families.py'),
+                                                    'manifold_generative.model.families.line_weights': ( 'method/marginals.html#line_weights',
+                                                                                                         'manifold_generative/model/families.py'),
                                                     'manifold_generative.model.families.misfit': ( 'method/marginals.html#misfit',
                                                                                                    'manifold_generative/model/families.py'),
                                                     'manifold_generative.model.families.own_shape': ( 'method/marginals.html#own_shape',

@@ -4,13 +4,13 @@
 
 # %% auto #0
 __all__ = ['GRID', 'PLOTTED', 'LEAST_WEIGHT', 'MOST_TERMS', 'GAP', 'AROUND', 'NOTICEABLE', 'plotting_positions', 'expected_order',
-           'fit_shape', 'straightest', 'fit_families', 'legendre_terms', 'misfit', 'own_shape', 'fit_knots']
+           'line_weights', 'fit_shape', 'straightest', 'fit_families', 'legendre_terms', 'misfit', 'own_shape',
+           'fit_knots']
 
 # %% ../../nbs/method/12_marginals.ipynb #c02
 from functools import cache, lru_cache
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.special import expit, ndtr
 from scipy.stats import zscore
@@ -27,6 +27,7 @@ from manifold_generative.model.shapes import (
     fit_gamma,
 )
 from ..numerics.checks import Array
+from ..numerics.radial import legendre_products
 
 # %% ../../nbs/method/12_marginals.ipynb #c06
 GRID = np.arange(-384, 385) / 64  # scores; a draw passes ±6 twice in a billion
@@ -48,13 +49,18 @@ def _knots(shape: Shape) -> Array:
     return shape.ppf(ndtr(GRID))
 
 # %% ../../nbs/method/12_marginals.ipynb #c10
+@lru_cache(256)
+def line_weights(shape: Shape, n: int) -> Array:
+    "The two rows that turn `n` sorted values into their least-squares shift and stretch."
+    used, weights = [0, -1] if shape is UNIFORM else slice(None), np.zeros((2, n))
+    weights[:, used] = np.linalg.pinv(np.c_[np.ones(n), expected_order(shape, n)][used])
+    return weights
+
+
 def fit_shape(shape: Shape, x: Array) -> tuple[float, Array]:
     "The log-likelihood of the sorted values `x` under `shape`, shifted and stretched, and knots."
-    expected, used = expected_order(shape, len(x)), [0, -1] if shape is UNIFORM else slice(None)
-    middle = expected[used].mean()
-    q = expected[used] - middle
-    stretch = q @ x[used] / (q @ q)
-    shift = x[used].mean() - stretch * middle
+    expected = expected_order(shape, len(x))
+    shift, stretch = line_weights(shape, len(x)) @ (x - x[0]) + (x[0], 0)
     if shape.bounded:  # its ends must leave room for the extreme runs
         top = max(shift + stretch, x[-1] + stretch * (1 - expected[-1]) / 2)
         shift = min(shift, x[0] - stretch * expected[0] / 2)
@@ -100,7 +106,9 @@ MOST_TERMS = 12  # enough for six humps
 
 def legendre_terms(u: Array, k: int) -> Array:
     "The first `k` polynomials that are orthonormal on 0 to 1, along a new last axis."
-    return np.asarray(legvander(2 * u - 1, k)[..., 1:] * np.sqrt(2 * np.arange(1, k + 1) + 1))
+    degrees = np.arange(1, k + 1)
+    terms = legendre_products(2 * u.reshape(-1, 1) - 1, degrees[:, None])
+    return np.asarray(terms.reshape(*u.shape, k) * np.sqrt(2 * degrees + 1))
 
 
 def misfit(u: Array) -> float:

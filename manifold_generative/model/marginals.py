@@ -104,6 +104,8 @@ def level_marginal(x: Array) -> Marginal:
 # %% ../../nbs/internals/502_marginals_class.ipynb #c05
 def spread_ties(x: Array) -> Array:
     "The sorted values, with each set of ties spread half-way to the nearer of its neighbours."
+    if np.diff(x := np.sort(x)).all():
+        return x
     levels, counts = np.unique(x, return_counts=True)
     gaps = np.diff(levels)
     cell = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]).repeat(counts)
@@ -135,7 +137,7 @@ def fit_marginal(
         law = fit_marginal(unclipped(x, stops), free=free)
         return replace(law, knots=law.knots.clip(*stops), stops=stops)
     smooth = x[x != 0] if zeros else x
-    if len(np.unique(smooth)) < 2:
+    if not (len(smooth) and np.ptp(smooth)):
         return level_marginal(x)
     knots = fit_knots(smooth := spread_ties(smooth), free)
     if whole:  # a law that ends does so with a whole cell, and not with a sliver of the next

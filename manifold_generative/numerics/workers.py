@@ -15,10 +15,15 @@ from joblib.parallel import get_active_backend
 from .compute import progress
 
 # %% ../../nbs/internals/105_workers.ipynb #c03
-def _run[T](tasks: list[Callable[[], T]], n_jobs: int | None, prefer: str | None) -> list[T]:
-    if n_jobs != 1 and (client := getattr(get_active_backend()[0], "client", None)):
-        return list(client.gather([client.submit(task, pure=False) for task in tasks]))
-    return list(Parallel(n_jobs=n_jobs, prefer=prefer)(delayed(task)() for task in tasks))
+def _run[T](
+    tasks: list[Callable[[], T]], n_jobs: int | None, prefer: str | None, streamed: bool
+) -> Iterable[T]:
+    backend = get_active_backend()[0]
+    if n_jobs != 1 and (client := getattr(backend, "client", None)):
+        return (future.result() for future in [client.submit(task, pure=False) for task in tasks])
+    form = "generator" if streamed and backend.supports_return_generator else "list"
+    workers: Callable[..., Iterable[T]] = Parallel(n_jobs, prefer=prefer, return_as=form)
+    return workers(delayed(task)() for task in tasks)
 
 
 def run_in_order[T](
@@ -28,13 +33,13 @@ def run_in_order[T](
     verbose: bool = False,
     label: str = "sampling",
     prefer: str | None = None,  # joblib's hint: "threads" or "processes"
-    each: int = 1,  # tasks for each worker at a time
+    each: int | None = 1,  # tasks for each worker at a time, or all for a reader that takes all
 ) -> Iterator[T]:
     "The result of each task, in order."
     with parallel_config(prefer=prefer):
-        waiting, at_once = iter(tasks), each * max(effective_n_jobs(n_jobs), 1)
+        waiting, at_once = iter(tasks), each and each * max(effective_n_jobs(n_jobs), 1)
     with progress(total, label, verbose, "") as bar:
         while group := list(islice(waiting, at_once)):
-            for result in _run(group, n_jobs, prefer):
+            for result in _run(group, n_jobs, prefer, streamed=each is None):
                 bar.update(len(result) if isinstance(result, Sized) else 1)
                 yield result

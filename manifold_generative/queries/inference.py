@@ -226,7 +226,7 @@ def over_refits[T](
     pairs = zip(cycle(model.tunings), islice(streams(rng), n_refits))
     tasks = (partial(work, tuning, seed) for tuning, seed in pairs)
     with cores_taken():
-        return [*run_in_order(tasks, n_jobs or -1, n_refits, verbose, "refitting", "threads", 4)]
+        return [*run_in_order(tasks, n_jobs or -1, n_refits, verbose, "refitting", "threads", None)]
 
 
 def estimate(
