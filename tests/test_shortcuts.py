@@ -11,6 +11,7 @@ from manifold_generative.geometry.blocks import joined, make_block
 from manifold_generative.geometry.process import Kernel
 from manifold_generative.geometry.trend import Trend
 from manifold_generative.model import screening
+from manifold_generative.model.lifted import Lifted
 from manifold_generative.model.means import is_smooth
 from manifold_generative.numerics import compute
 
@@ -44,17 +45,41 @@ def test_a_cap_is_left_to_the_draws():
     assert model.predict({0: [0.5]})[0, 1] == pytest.approx(0.5 - stats.norm.pdf(0), abs=0.1)
 
 
+@pytest.fixture
+def screened(monkeypatch):
+    """Checks screened rows against plain rejection, and gives the draws lifted for each."""
+
+    def compare(model, given):
+        lifted, rows_at = [], Lifted.rows_at
+        monkeypatch.setattr(Lifted, "rows_at", lambda *a: lifted.append(len(a[1])) or rows_at(*a))
+        rows, cost = model.sample(50_000, 0, given=given), sum(lifted) / 50_000
+        monkeypatch.setattr(screening, "LARGE_REQUEST", np.inf)
+        plain = model.sample(20_000, 1, given=given)
+        numbers = rows.select_dtypes("number").columns
+        assert stats.ks_2samp(rows[numbers], plain[numbers]).statistic.max() < 0.017
+        assert not rows.duplicated().any()
+        return cost
+
+    return compare
+
+
 @pytest.mark.parametrize("interval", [(3.5, None), (0.2, 0.5)])
-def test_a_screen_leaves_the_law_as_it_is(plane, interval, monkeypatch):
-    lifted, rows_at = [], type(plane.model_.law).rows_at
-    counting = lambda law, s, rng: lifted.append(len(s)) or rows_at(law, s, rng)  # noqa: E731
-    monkeypatch.setattr(type(plane.model_.law), "rows_at", counting)
-    screened = plane.sample(50_000, 0, given={"y": interval})
-    assert sum(lifted) < 250_000
-    monkeypatch.setattr(screening, "LARGE_REQUEST", np.inf)
-    plain = plane.sample(20_000, 1, given={"y": interval})
-    assert stats.ks_2samp(screened, plain).statistic.max() < 0.017
-    assert not screened.duplicated().any()
+def test_a_screen_leaves_the_law_as_it_is(plane, screened, interval):
+    assert screened(plane, {"y": interval}) < 5
+
+
+@pytest.mark.parametrize("kind", ["uneven noise", "negative", "category"])
+def test_a_screen_lifts_few_draws_in_vain(screened, kind):
+    rng = np.random.default_rng(0)
+    (a, b), noise, grade = rng.random((2, 200)), rng.normal(size=200), rng.choice(2, 200)
+    y = {
+        "uneven noise": a + (0.1 + b) * noise,
+        "negative": -np.exp(3 * a * b + 0.2 * noise),
+        "category": np.sin(3 * a) + grade * b,
+    }[kind]
+    runs = pd.DataFrame({"a": a, "b": b, "grade": np.array(["A", "B"])[grade], "y": y})
+    model = ManifoldGenerator(inputs=["a", "b", "grade"], random_state=0).fit(runs)
+    assert screened(model, {"y": (None, np.quantile(y, 0.1))}) < 3.5  # 10 without a screen
 
 
 def test_refits_of_fewer_runs_give_a_long_table_its_own_interval():
