@@ -55,10 +55,12 @@ def successors(term: tuple[int, ...], room: Array) -> list[tuple[int, ...]]:
     return [(*term[:j], term[j] + step, *term[j + 1 :]) for j, step in steps]
 
 
-def sparse_trend(x: Array, y: Array, most: int = 80) -> tuple[Trend, Array]:
+def sparse_trend(
+    x: Array, y: Array, most: int = 80, highest: Array | int = MOST_DEGREE
+) -> tuple[Trend, Array]:
     "The trend that best predicts the columns `y`, and their errors when a row is left out."
     trend, n = Trend.linear(x), len(x)
-    room = np.minimum((np.diff(np.sort(x, axis=0), axis=0) > 0).sum(0), MOST_DEGREE)
+    room = np.minimum((np.diff(np.sort(x, axis=0), axis=0) > 0).sum(0), highest)
     chosen = [tuple(term) for term in trend.degrees.tolist()]
     seen, fresh, candidates, C = set(chosen), list(chosen), chosen[:0], np.empty((n, 0))
     units = np.eye(x.shape[1], dtype=int)
