@@ -20,6 +20,8 @@ from manifold_generative.numerics.compiling import (
     use_widest_vectors,
 )
 from manifold_generative.numerics.compute import (
+    BLOCK_ENTRIES,
+    MIN_BLOCK,
     Tensor,
     check_device,
     device_of,
@@ -47,6 +49,11 @@ def gaussian_kernel(a: Tensor, b: Tensor, epsilon: float) -> Tensor:
     return namespace(block).exp(block, out=block)
 
 # %% ../../nbs/internals/109_kernels.ipynb #c10
+# No weight falls below this power of the least normal number. Smaller ones would add nothing, and
+# their products could be subnormal numbers, which are slow.
+_FLOOR_DEPTH = 0.75
+
+
 def _sums_by_products(
     q: Tensor, x: Tensor, v: Tensor, offset: Tensor, rate: Tensor, skip: Tensor | None
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -58,8 +65,7 @@ def _sums_by_products(
         cost[xp.arange(len(q), device=q.device), skip] = math.inf
     least = xp.amin(cost, axis=1)
     cost -= least[:, None]
-    # Weights below this floor add nothing, and would be subnormal numbers, which are slow.
-    floor = 0.75 * math.log(xp.finfo(q.dtype).tiny)
+    floor = _FLOOR_DEPTH * math.log(xp.finfo(q.dtype).tiny)
     weights = xp.clip(cost, None, -floor / rate, out=cost)
     weights *= -rate  # 1/2ε
     xp.exp(weights, out=weights)
@@ -110,7 +116,10 @@ def _fused_loop(
 
 # %% ../../nbs/internals/109_kernels.ipynb #c14
 _TILE = 1024  # rows that stay in the first-level cache
-_NARROW = 32  # columns of points and values together, up to which the fused loop is used
+_WHOLE_VECTORS = 64  # rows: four vectors of 16, so that an unrolled loop has none left over
+_NARROW = 32  # columns of points and values together; with more, the products outweigh the rest
+_FUSED_PAIRS = 2**21  # of a query and a row in a block: none is stored, so a block can be long
+_FUSED_QUERIES = 64  # in a block at least, to repay bringing each tile into the cache
 _Sums = tuple[Tensor, Tensor, Tensor]
 
 
@@ -125,7 +134,7 @@ def _padded(rows: Array, length: int, fill: float = 0) -> Array:
 def _tiled(rows: Array, fill: float = 0) -> Array:
     "`rows` as (tile, column, row). A tile holds a multiple of 64 rows: whole vectors only."
     tiles = -(-len(rows) // _TILE)
-    width = 64 * -(-len(rows) // (64 * tiles))
+    width = _WHOLE_VECTORS * -(-len(rows) // (_WHOLE_VECTORS * tiles))
     out = _padded(rows, tiles * width, fill)
     return np.ascontiguousarray(out.reshape(tiles, width, out.shape[1]).mT)
 
@@ -137,7 +146,7 @@ def _fused_sums(
     n, real, limits = len(q), q.dtype.type, np.finfo(q.dtype)
     q, skip = _padded(q, n), np.full(n, -1) if skip is None else np.array(skip, np.int64)
     tiles = _tiled(x), _tiled(v), _tiled(offset[:, None], fill=np.inf)
-    constants = real(rate / math.log(2)), real(0.75 * limits.minexp), real(0)
+    constants = real(rate / math.log(2)), real(_FLOOR_DEPTH * limits.minexp), real(0)
     least, total = np.full(n, limits.max, real), np.zeros(n, real)
     weighted = np.zeros((n, tiles[1].shape[1]), real)
 
@@ -145,7 +154,7 @@ def _fused_sums(
         sums = least[rows], total[rows], weighted[rows]
         _fused_loop(q[rows], *tiles, skip[rows], constants, SERIES[q.itemsize], *sums)
 
-    map_blocks(work, n, max(64, 2**21 // len(x)))
+    map_blocks(work, n, max(_FUSED_QUERIES, _FUSED_PAIRS // len(x)))
     return least, total, weighted[:, : v.shape[1]]
 
 
@@ -162,7 +171,7 @@ def _blocked_sums(
         sums = _sums_by_products(q[rows], x, v, offset, rate, left_out)
         least[rows], total[rows], weighted[rows] = sums
 
-    map_blocks(work, len(q), max(32, 2**19 // len(x)), device_of(q))
+    map_blocks(work, len(q), max(MIN_BLOCK, BLOCK_ENTRIES // len(x)), device_of(q))
     return least, total, weighted
 
 # %% ../../nbs/internals/109_kernels.ipynb #c16

@@ -61,7 +61,7 @@ def radial(a: Array, b: Array, gaussian: bool, slopes: bool = False) -> tuple[Ar
     return K, K if gaussian else slope
 
 
-IN_CACHE = 2**15  # kernel values worked out at a time
+IN_CACHE = 2**15  # kernel values at a time: 256 kB, still in cache when they are multiplied
 
 
 def radial_sums(a: Array, b: Array, gaussian: bool, weights: Array) -> Array:
