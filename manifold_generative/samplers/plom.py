@@ -24,12 +24,21 @@ from ..numerics.compute import map_threads, progress, to_device, to_numpy
 from ..numerics.estimators import BaseSampler
 from ..numerics.neighbors import distinct_rows, nearest
 from .chains import chain_settings, force_field, run_chains
-from .kernel_density import KernelDensity, fit_kernel_density
+from manifold_generative.samplers.kernel_density import (
+    LEAST_WIDTH,
+    KernelDensity,
+    fit_kernel_density,
+)
 from .plom_basis import diffusion_basis, gap_bandwidth, gap_size
 from .plom_constraints import constrain_moments
 
 # %% ../../nbs/internals/208_plom_class.ipynb #c03
-_PILOT_ROWS = 500
+_PILOT_ROWS = 500  # with more, reduced chains are too costly to try
+_PILOT_DRAWS = 1000  # measure a column's spread to about 2%
+_SPREAD_ERROR = 0.04  # about twice that, so that chance seldom fails a good basis
+_NEAREST = 0.95  # of the rows' own spacing: just under 1, to allow for chance
+_PILOT_STEPS = 1000  # a longer chain costs more than a reduced basis is worth
+_GROWTH = 4  # of the basis from one pilot to the next, so that there are four at most
 
 
 def _faithful(q: KernelDensity, u: Array) -> bool:
@@ -37,11 +46,11 @@ def _faithful(q: KernelDensity, u: Array) -> bool:
     rows, made = q.centers / q.shrinkage @ q.to_columns, u @ q.to_columns
     sd = rows.std(axis=0)
     rows, made = (x[:, sd > 0] / sd[sd > 0] for x in (rows, made))
-    if np.abs(made.std(axis=0) - 1).max() > 0.04:
+    if np.abs(made.std(axis=0) - 1).max() > _SPREAD_ERROR:
         return False
     distinct = rows[distinct_rows(rows)[0]]
     natural = np.median(nearest(distinct, distinct, 2)[0][:, 1])
-    if np.median(nearest(distinct, made, 1)[0]) < 0.95 * natural:
+    if np.median(nearest(distinct, made, 1)[0]) < _NEAREST * natural:
         return False
     return bool(ks_2samp(rows, made, method="asymp").statistic.max() < 1 / math.sqrt(len(rows)))
 
@@ -55,6 +64,11 @@ def _orthonormal(vectors: Array, m: int) -> Array:
     return np.asarray(np.linalg.qr(vectors[:, 1 : m + 1])[0])
 
 # %% ../../nbs/internals/208_plom_class.ipynb #c04
+_GAP_ROWS = 200  # show the leading eigenvalues, and keep each dense eigenproblem quick
+_GAP_MARGIN = 1.3  # lets a gap that was found on some of the rows hold on all of them
+_BATCH, _GPU_BATCH = 4096, 2**20  # particles: few enough to share among threads; many to fill a GPU
+
+
 class PLoM(BaseSampler):
     """Probabilistic learning on manifolds (Soize and Ghanem, 2016).
 
@@ -113,7 +127,7 @@ class PLoM(BaseSampler):
 
     def _fit(self, X: Array, rng: np.random.Generator) -> None:
         self._check_options(len(X))
-        q = fit_kernel_density(X, self.smoothing, rng, 1e-5, self.n_components, self.device)
+        q = fit_kernel_density(X, self.smoothing, rng, LEAST_WIDTH, self.n_components, self.device)
         self.density_ = constrain_moments(q, self.means, self.second_moments)
         eta = q.centers / q.centers.std(axis=0, ddof=1)
         self.basis_ = self._choose_basis(eta, rng)
@@ -128,8 +142,9 @@ class PLoM(BaseSampler):
         q, (n, nu), shuffled = self.density_, eta.shape, rng.permutation(eta)
         size = None if isinstance(self.n_basis, str) else int(self.n_basis)
         if self.epsilon is None:
-            # The margin lets a gap that was found on some of the rows hold on all of them.
-            self.epsilon_ = 1.3 * gap_bandwidth(shuffled[: max(200, 2 * (size or 0))], size or nu)
+            self.epsilon_ = _GAP_MARGIN * gap_bandwidth(
+                shuffled[: max(_GAP_ROWS, 2 * (size or 0))], size or nu
+            )
         else:
             self.epsilon_ = check_positive(self.epsilon, "epsilon")
         given = size is not None or self.n_basis == "gap"
@@ -140,13 +155,12 @@ class PLoM(BaseSampler):
             return _orthonormal(vectors, m)
         if self.n_basis == "full" or n > _PILOT_ROWS or q.log_weights is not None:
             return None
-        start, dynamics = self._start(-(-1000 // n) * n, True, rng), self._settings(True)
-        # A pilot is not worth running if its chain would take more than a thousand steps.
-        while m <= min(n // 2, vectors.shape[1] - 1) and dynamics[2] <= 1000:
+        start, dynamics = self._start(-(-_PILOT_DRAWS // n) * n, True, rng), self._settings(True)
+        while m <= min(n // 2, vectors.shape[1] - 1) and dynamics[2] <= _PILOT_STEPS:
             basis = _orthonormal(vectors, m)
             if _faithful(q, run_chains(q, basis, start, dynamics, rng, self.device)):
                 return basis
-            m *= 4
+            m *= _GROWTH
         return None
 
     def _start(self, n: int, reduced: bool, rng: np.random.Generator) -> Array:
@@ -162,7 +176,7 @@ class PLoM(BaseSampler):
     def _sample(self, n: int, rng: np.random.Generator) -> Array:
         q, dynamics = self.density_, (self.f0_, self.step_, self.n_steps_)
         start = self._start(n, self.basis_ is not None, rng)
-        particles = 4096 if self.device == "cpu" else 2**20  # in one batch of chains
+        particles = _BATCH if self.device == "cpu" else _GPU_BATCH
         size = max(particles // math.prod(start.shape[1:-1]), 1)
         cuts = range(0, len(start), size)
         with progress(len(cuts), "Itô chains", self.verbose, unit="batch") as bar:
