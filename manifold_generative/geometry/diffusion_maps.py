@@ -40,7 +40,11 @@ from ..numerics.kernels import kernel_mean
 from ..numerics.neighbors import distinct_rows, nearest, within
 
 # %% ../../nbs/internals/213_diffusion_maps_class.ipynb #c03
-_MIN_ROWS, _EIGENPAIRS, _TRANSFORM_ROWS = 3, 20, 2**15
+_MIN_ROWS = 3  # a row that is left out needs two others to give it a slope
+_EIGENPAIRS = 20  # reach past the harmonics of a strip up to 18 times as long as it is wide
+_TRANSFORM_ROWS = 2**15  # at a time, so that their links take tens of megabytes
+_LISTED = 5  # times the rank: on a sheet, a row's own kernel has fallen below a thousandth by then
+_FAINTEST = 0.05  # eigenvalue: Nyström's formula divides by it, which magnifies errors twentyfold
 
 
 class DiffusionMaps(TransformerMixin, BaseEstimator):
@@ -180,7 +184,7 @@ class DiffusionMaps(TransformerMixin, BaseEstimator):
     def _neighbors(self, rows: Array) -> tuple[Array, Array]:
         "The rows that each of `rows` may be linked to."
         n = len(self.points_)
-        listed = min(5 * (self.n_neighbors or usual_rank(n)), n)
+        listed = min(_LISTED * (self.n_neighbors or usual_rank(n)), n)
         return nearest(self.points_, rows, listed, self.device)
 
     def _fit_kernel(self) -> sparse.csr_array:
@@ -207,8 +211,7 @@ class DiffusionMaps(TransformerMixin, BaseEstimator):
             return np.array(indices)
         if self.selection == "residuals":
             return 1 + np.sort(np.argsort(-self.residuals_[1:])[: self.n_components])
-        # Nyström's formula divides by the eigenvalue, so a small one makes a poor coordinate.
-        usable = max(int(np.sum(self.eigenvalues_ > 0.05)), (self.n_components or 1) + 1)
+        usable = max(int(np.sum(self.eigenvalues_ > _FAINTEST)), (self.n_components or 1) + 1)
         return select_coordinates(
             self.points_,
             phi[:, :usable],

@@ -25,6 +25,10 @@ def _dense(S: sparse.csr_array, v0: Array, k: int) -> tuple[Array, Array]:
     return values, vectors
 
 # %% ../../nbs/internals/211_eigenpairs.ipynb #c10
+_VECTORS_EACH, _FEWEST_VECTORS = 3, 40  # kept by Lanczos: with fewer, it must restart more often
+_TOLERANCE = 1e-10  # tells crowded eigenvalues apart, without chasing the last digits
+
+
 def _lanczos(
     apply: Callable[[Array], Array], v0: Array, k: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
@@ -35,12 +39,15 @@ def _lanczos(
 
     n = len(v0)
     operator = LinearOperator((n, n), lambda v: project(apply(project(v))), dtype=np.float64)
-    start, size = rng.standard_normal(n), min(max(3 * k, 40), n)
-    values, vectors = eigsh(operator, k, which="LA", v0=start, ncv=size, tol=1e-10)
+    start, size = rng.standard_normal(n), min(max(_VECTORS_EACH * k, _FEWEST_VECTORS), n)
+    values, vectors = eigsh(operator, k, which="LA", v0=start, ncv=size, tol=_TOLERANCE)
     return values, vectors
 
 # %% ../../nbs/internals/211_eigenpairs.ipynb #c11
-_SHIFT = 1e-8
+_SHIFT = 1e-8  # τ: far above rounding, so the factor exists, and seldom above a wanted 1 - λ
+_WIDE_BAND = 10  # times √N: a wider band costs over 100N² to factorise, and is quickly crossed
+_FEWEST_LINKS = 4  # to cross the data; with fewer, the band is nearly a dense matrix
+_BAND_ENTRIES = 2**27  # a gigabyte, where plain Lanczos needs only its few vectors
 
 
 def _sparse(
@@ -52,7 +59,7 @@ def _sparse(
     columns = rank[entries.col]
     offsets = rank[entries.row] - columns
     width = int(offsets.max()) + 1
-    if width > min(10 * np.sqrt(n), n / 4, 2**27 / n):
+    if width > min(_WIDE_BAND * np.sqrt(n), n / _FEWEST_LINKS, _BAND_ENTRIES / n):
         return _lanczos(S.dot, v0, k, rng)
     band, lower = np.zeros((width, n), order="F"), offsets >= 0
     band[offsets[lower], columns[lower]] = -entries.data[lower]
@@ -64,7 +71,7 @@ def _sparse(
     return 1 + _SHIFT - 1 / inverses, vectors[rank]
 
 # %% ../../nbs/internals/211_eigenpairs.ipynb #c12
-_DENSE_ROWS = 400
+_DENSE_ROWS = 400  # so small a matrix takes milliseconds, and an iteration would save nothing
 
 
 def _connected(
@@ -73,7 +80,7 @@ def _connected(
     "The `k` leading eigenpairs after the constant one, for a walk that can reach every row."
     n, root = K.shape[0], np.sqrt(K.sum(axis=1))
     S, v0 = scale_both_sides(K, 1 / root), root / np.linalg.norm(root)
-    small = n <= 3 * k or solver == "dense" or (solver == "auto" and n <= _DENSE_ROWS)
+    small = n <= _VECTORS_EACH * k or solver == "dense" or (solver == "auto" and n <= _DENSE_ROWS)
     values, vectors = _dense(S, v0, k) if small else _sparse(S, v0, k, rng)
     order = np.argsort(-values, kind="stable")
     phi = vectors[:, order] / root[:, None]

@@ -11,8 +11,13 @@ import numpy as np
 from ..numerics.checks import Array, Seed, as_generator, check_count
 from ..numerics.compute import map_threads
 from ..numerics.kernels import squared_distances
+from ..numerics.neighbors import MEDIAN_ROWS
 
 # %% ../../nbs/internals/212_selection.ipynb #c07
+_RIDGE = 1e-4  # neighbours on a curve do not span every direction; this hardly bends a real slope
+_ROUNDING = 1e-12  # of the second moments: more than their subtraction loses from C
+
+
 def local_linear_smoother(
     phi: Array,  # the predictors, (n, d)
     W: Array,  # the weight of row j in the fit at row i, with a zero diagonal, (n, n)
@@ -24,9 +29,10 @@ def local_linear_smoother(
     mean = W @ phi
     second = (W @ (phi[:, :, None] * phi[:, None, :]).reshape(n, -1)).reshape(n, d, d)
     C = second - mean[:, :, None] * mean[:, None, :]
-    # A little ridge, since neighbours on a curve do not span every direction.
     ridge = (
-        1e-4 * np.einsum("ikk->i", C) + 1e-12 * (np.einsum("ikk->i", second) + phi.var()) + 1e-300
+        _RIDGE * np.einsum("ikk->i", C)
+        + _ROUNDING * (np.einsum("ikk->i", second) + phi.var())
+        + 1e-300
     )
     slope = np.linalg.solve(C + ridge[:, None, None] * np.eye(d), (phi - mean)[:, :, None])[..., 0]
     W *= slope @ phi.T + (1 - np.sum(slope * mean, axis=1))[:, None]
@@ -70,15 +76,18 @@ def harmonic_residuals(
 
     def residual(k: int) -> float:
         squared = _distances_to_others(phi[:, 1:k])
-        W = _weights(squared, np.median(squared[:: max(len(phi) // 64, 1)]) / 9)
+        W = _weights(squared, np.median(squared[:: max(len(phi) // MEDIAN_ROWS, 1)]) / 9)
         return float(_unexplained(local_linear_smoother(phi[:, 1:k], W), phi[:, k]))
 
     return np.array([0.0, 1.0, *map_threads(residual, range(2, phi.shape[1]))])
 
 # %% ../../nbs/internals/212_selection.ipynb #c13
+_NEIGHBORS, _NEIGHBORS_PER_SLOPE = 4, 3  # fewer would fit the noise, and more would blur a bend
+
+
 def _neighborhood(d: int) -> int:
     "The number of neighbours that a local fit on `d` predictors leans on."
-    return 4 + 3 * d
+    return _NEIGHBORS + _NEIGHBORS_PER_SLOPE * d
 
 
 def _kth_smallest(squared: Array, k: int) -> Array:
@@ -95,14 +104,24 @@ def _nearby_smoother(phi: Array) -> Array:
     )
 
 # %% ../../nbs/internals/212_selection.ipynb #c14
+_SPIKE = 5  # rows: a mode on fewer marks a stray clump, and says nothing of the other rows
+
+
 def _spread_out(eigenvectors: Array) -> Array:
     "The numbers of the eigenvectors, after the constant, that are not spikes on a few rows."
     squares = eigenvectors[:, 1:] ** 2
     rows_covered = squares.sum(axis=0) ** 2 / (np.sum(squares**2, axis=0) + 1e-300)
-    return 1 + np.flatnonzero(rows_covered >= min(5, len(squares) / 4, rows_covered.max()))
+    return 1 + np.flatnonzero(rows_covered >= min(_SPIKE, len(squares) / 4, rows_covered.max()))
 
 # %% ../../nbs/internals/212_selection.ipynb #c15
-_NEW_DIRECTION, _LEAST_GAIN, _TRIES = 0.5, 0.04, 3
+_NEW_DIRECTION = 0.5  # midway between a harmonic's residual and a new direction's
+_NEARLY = 0.9  # of the largest residual, so that a number asked for can always be reached
+_TRIES = 3  # each costs a regression, and later eigenvectors are rougher
+_LEAST_GAIN = 0.04  # a large error must shrink by 2% to be worth a dimension
+_CLEAR = 2  # standard errors, which chance seldom gives
+_AS_GOOD = 0.2  # of the best gain: so small a lead is not worth a rougher eigenvector
+_ISOLATED, _SPARSE = 25, 0.95  # five times as far from its neighbours as even a sparse row is
+_LEAST_SPACING = 1e-6  # of the median, so that a clump of near copies cannot rule the loss
 
 
 def select_coordinates(
@@ -126,9 +145,9 @@ def select_coordinates(
     X = X[rows] - np.median(X[rows], axis=0)
     spacing = _kth_smallest(_distances_to_others(X), _neighborhood(2))[:, 0]
     # An isolated row cannot be predicted, and would spoil the prediction of its neighbours.
-    kept = spacing <= 25 * np.quantile(spacing, 0.95)
+    kept = spacing <= _ISOLATED * np.quantile(spacing, _SPARSE)
     X, phi = X[kept], eigenvectors[np.ix_(rows[kept], numbers)]
-    spacing = spacing[kept] + (1e-6 * np.median(spacing) or 1.0)
+    spacing = spacing[kept] + (_LEAST_SPACING * np.median(spacing) or 1.0)
 
     def assess(columns: list[int]) -> tuple[Array, Array]:
         L = _nearby_smoother(phi[:, columns])
@@ -138,15 +157,15 @@ def select_coordinates(
     loss, residuals = assess(chosen)
     while len(chosen) < min(limit, len(numbers)):
         residuals[chosen] = -1
-        bar = min(_NEW_DIRECTION, 0.9 * residuals.max()) if n_components else _NEW_DIRECTION
+        bar = min(_NEW_DIRECTION, _NEARLY * residuals.max()) if n_components else _NEW_DIRECTION
         if not len(candidates := np.flatnonzero(residuals >= bar)[:_TRIES]):
             break
         trials = map_threads(assess, ([*chosen, k] for k in candidates))
         gains = np.array([loss - new_loss for new_loss, _ in trials])
         gain, error = gains.mean(axis=1), gains.std(axis=1) / np.sqrt(len(X))
         # Of the candidates that do about as well as the best, the earliest is the smoothest.
-        best = np.argmax(gain >= gain.max() - 0.2 * abs(gain.max()))
-        if not n_components and gain[best] < max(_LEAST_GAIN, 2 * error[best]):
+        best = np.argmax(gain >= gain.max() - _AS_GOOD * abs(gain.max()))
+        if not n_components and gain[best] < max(_LEAST_GAIN, _CLEAR * error[best]):
             break
         chosen.append(int(candidates[best]))
         loss, residuals = trials[best]
