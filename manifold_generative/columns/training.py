@@ -24,7 +24,7 @@ from ..numerics.checks import Array, check_mapping
 from ..numerics.neighbors import distinct_rows
 
 # %% ../../nbs/internals/304_training.ipynb #c03
-MIN_ROWS = 10
+MIN_ROWS = 10  # fewer leave too little to fit once some are held out
 MARKED, DOUBTFUL = 1, 2  # a cell that was drawn in place of a marker, or of a blank
 MAX_SHORTER_SIDE = 10_000  # the principal axes come from a square matrix of this size
 
