@@ -121,6 +121,9 @@ def _read_rows(args: Namespace, train: Any) -> Any:
     return read_file(args, path, columns=train.columns, categories=categories)
 
 # %% ../../nbs/internals/901_commands.ipynb #c08
+_OBJECTS_A_SEARCH = 200_000  # new ones between searches for garbage: a handful while loading
+
+
 def _interrupt(number: int, frame: object) -> None:
     raise KeyboardInterrupt(number)
 
@@ -141,7 +144,7 @@ def program() -> int:
     "`main`, as a whole process."
     # The libraries make a million objects that live to the end. Searching those for garbage, again
     # and again while they load and once more on leaving, takes a tenth of a short command's time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(_OBJECTS_A_SEARCH)
     status = main()
     gc.freeze()
     return status

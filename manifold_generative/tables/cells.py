@@ -70,6 +70,9 @@ def to_numbers(cells: Any, decimal: str | None = None) -> Array:
     return np.asarray(numerals.cast(pa.float64()))
 
 # %% ../../nbs/internals/703_cells.ipynb #c09
+# Different cells such as `5 mm` may name sizes: always if they are few, and up to a dozen if they
+# recur. More are measurements.
+_FEW_SIZES, _MOST_SIZES = 4, 12
 MISSING = frozenset({"", "-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
 _QUANTITY = re.compile(r"[-+−(<>~≈$€£¥ ]*\d[\d.,' ]*([eE][-+]?\d+)?\s*([^\d\s]\D{0,7}[23]?)?")
 
@@ -83,7 +86,7 @@ def holds_numbers(
     numeric = ~np.isnan(numbers)
     words = [i for i in np.flatnonzero(~numeric).tolist() if levels[i].lower() not in MISSING]
     quantities = [i for i in words if _QUANTITY.fullmatch(levels[i])]
-    if len(quantities) > min(12, max(counts.sum() / 2, 4)):
+    if len(quantities) > min(_MOST_SIZES, max(counts.sum() / 2, _FEW_SIZES)):
         numeric[quantities] = True
         words = [i for i in words if not numeric[i]]
     more_cells = counts[numeric].sum() >= counts[words].sum()

@@ -83,22 +83,26 @@ def _to_grid(blocks: Iterable[Any], separator: str, names_first: bool) -> Grid:
     return grid[index.any(axis=1)]
 
 # %% ../../nbs/internals/704_grids.ipynb #c07
+_HEAD_LINES, _LINES_CUT = 400, 30  # enough to get past a preamble, and to outvote a few odd lines
+_EVEN = 0.7  # of the lines: any mark that cuts so many alike will do, and the order decides
 # A number with either decimal mark, and perhaps groups of thousands.
 NUMERAL = r"(?i)^[-+−]?((\d*[.,]?\d+|\d+\.|\d{1,3}([^\w\-/:]\d{3})+([.,]\d*)?)([ed][-+]?\d+)?|inf)$"
 
 
 def find_separator(lines: list[str]) -> str:
     "The separator of a file that starts with `lines`. A space stands for any run of white space."
-    lines = [line for line in lines[:400] if line.strip()]
+    lines = [line for line in lines[:_HEAD_LINES] if line.strip()]
     lines = [line for line in lines if line[0] != "#"] or lines
-    lines = [re.sub(r'"[^"]*"', "x", line).strip("\n") for line in lines[len(lines) // 3 :][-30:]]
+    lines = [
+        re.sub(r'"[^"]*"', "x", line).strip("\n") for line in lines[len(lines) // 3 :][-_LINES_CUT:]
+    ]
     cuts = {mark: [line.split(mark) for line in lines] for mark in "\t;|,"}
     cuts[" "] = [line.split() for line in lines]
     even = {}
     for mark, rows in cuts.items():
         for width, count in Counter(map(len, rows)).most_common(1):
             if width > 1:
-                even[mark] = min(count / len(rows), 0.7)
+                even[mark] = min(count / len(rows), _EVEN)
     best = max(even, key=even.__getitem__, default=",")
     if best == "," and even.get(" ", 0) >= even.get(",", 1):
         share = {
@@ -109,6 +113,8 @@ def find_separator(lines: list[str]) -> str:
     return best
 
 # %% ../../nbs/internals/704_grids.ipynb #c10
+_BLOCK_BYTES = 2**22  # few calls to Arrow, and few lines held as Python strings
+_BYTES_A_CELL = 5  # `check_memory` allows a cell 16, and reading takes three times the file's size
 _VECTOR, _NO_BRACKETS = (
     re.compile(r"(?<!\S)[(\[]+ *[-+]?\.?\d\S* +[-+.\d]"),
     str.maketrans("()[]", "    "),
@@ -147,16 +153,15 @@ def _split(lines: list[str], rest: Iterator[str], separator: str) -> Any:
 
 def text_grid(path: Path, separator: str | None, encoding: str) -> Grid:
     "The cells of a text file."
-    # Reading takes about three times the size of the file.
-    check_memory(path.stat().st_size // 5, 1, "keep fewer rows or columns in the file")
+    check_memory(path.stat().st_size // _BYTES_A_CELL, 1, "keep fewer rows or columns in the file")
     try:
         with path.open(encoding=encoding) as file:
-            head = file.readlines(2**22)
+            head = file.readlines(_BLOCK_BYTES)
             if head:
                 head[0] = head[0].removeprefix("\ufeff")
             mark = separator or find_separator(head)
             names_first = [bool(_ALL_QUOTED.fullmatch(line)) for line in head[:2]] == [True, False]
-            blocks = chain([head], iter(lambda: file.readlines(2**22), []))
+            blocks = chain([head], iter(lambda: file.readlines(_BLOCK_BYTES), []))
             return _to_grid((_split(lines, file, mark) for lines in blocks), mark, names_first)
     except UnicodeError:
         raise ValueError(
@@ -167,6 +172,9 @@ def text_grid(path: Path, separator: str | None, encoding: str) -> Grid:
         raise ValueError(f"there is no text encoding called {encoding!r}") from None
 
 # %% ../../nbs/internals/704_grids.ipynb #c12
+_NUMBERED_ROWS = 3  # a sheet of notes may well have a number or two
+
+
 def _has_table(sheet: Any) -> bool:
     "Whether at least three rows hold a number."
     rows = (
@@ -174,7 +182,7 @@ def _has_table(sheet: Any) -> bool:
         for row in sheet.values
         if any(type(c) in (int, float) or str(c)[:1] == "=" for c in row)
     )
-    return all(next(rows, None) for _ in range(3))
+    return all(next(rows, None) for _ in range(_NUMBERED_ROWS))
 
 
 def _open_workbook(path: Path, data_only: bool) -> Any:

@@ -19,6 +19,7 @@ from .cells import MISSING, listing, notify, to_numbers
 from .grids import NUMERAL, Grid
 
 # %% ../../nbs/internals/705_layout.ipynb #c04
+_SAMPLED_ROWS = 31  # enough to outvote a few notes and totals, however long the file
 _COMMENT = re.compile(r"#(?![A-Z]+[/!?])|%|//")  # `#N/A` and `#REF!` are cells
 _PART = r"[kMGTmµμucdhn]?(m|g|s|N|Pa|J|W|K|V|A|Hz|L|mol|bar|Nm)|°?[CF]|deg[CF]?|°|%|rad|min|h|rpm|1"
 _UNIT = re.compile(
@@ -32,7 +33,7 @@ _SUMMARY = re.compile(
 
 def _sample(grid: Grid) -> Array:
     "Positions of some rows spread over the lower part of the grid."
-    return np.unique(np.linspace(len(grid) // 3, len(grid) - 1, 31).round().astype(int))
+    return np.unique(np.linspace(len(grid) // 3, len(grid) - 1, _SAMPLED_ROWS).round().astype(int))
 
 
 def numeric_columns(grid: Grid) -> Array:
@@ -90,6 +91,13 @@ def _describer(grid: Grid) -> Callable[[int], _Row]:
     return describe
 
 # %% ../../nbs/internals/705_layout.ipynb #c06
+_FRACTIONAL = 0.75  # of the runs' cells: among so many fractions, 0, 1, 2… is hardly a run
+_FAR = 3  # times the range of the rows below, which another run would seldom leave by so much
+_EVEN_STEPS = 0.1  # of a step: room for an axis that was rounded when it was printed
+_BENT = 0.2  # of a step: twice what an even row can bend, so such runs are unlike it
+_SHORT_COUNT, _SHORT_AXIS = 3, 4  # so few cells may count from 0, or rise evenly, by chance
+
+
 def _is_axis(grid: Grid, row: _Row) -> bool | None:
     "Whether the numbers in `row` are names; `None` if that cannot be told."
     numeric, below = numeric_columns(grid), _sample(grid)
@@ -101,14 +109,20 @@ def _is_axis(grid: Grid, row: _Row) -> bool | None:
     if len(runs) < 3 or len(names) < 2 or not ((steps > 0).all() or (steps < 0).all()):
         return False
     if names[0] == 0 and (steps == 1).all() and "".join(row.cells).isdigit():
-        return bool((runs % 1 != 0).mean() > 0.75) or (None if len(names) > 3 else False)
+        return bool((runs % 1 != 0).mean() > _FRACTIONAL) or (
+            None if len(names) > _SHORT_COUNT else False
+        )
     if len(names) < 3:
         return False
-    far = np.abs(names - np.median(runs, axis=0)) > 3 * np.ptp(runs, axis=0)
-    even = np.ptp(steps) <= 0.1 * np.abs(steps).min()
+    far = np.abs(names - np.median(runs, axis=0)) > _FAR * np.ptp(runs, axis=0)
+    even = np.ptp(steps) <= _EVEN_STEPS * np.abs(steps).min()
     if far.mean() > 0.5:
         return True if even or row.words else None
-    if even and len(names) > 4 and (np.abs(np.diff(runs, 2)) > 0.2 * np.abs(steps[0])).any(1).all():
+    if (
+        even
+        and len(names) > _SHORT_AXIS
+        and (np.abs(np.diff(runs, 2)) > _BENT * np.abs(steps[0])).any(1).all()
+    ):
         return True if row.words else None
     return False
 
@@ -151,6 +165,9 @@ def _find_header(grid: Grid, top: list[_Row], header: bool | str) -> _Row | None
     return None
 
 # %% ../../nbs/internals/705_layout.ipynb #c10
+_FOOT_ROWS = 30  # room for totals and notes; each row is described in Python, which is slow
+
+
 def _marginal_rows(grid: Grid, describe: Callable[[int], _Row], start: int) -> list[int]:
     "The comments and ruled lines from `start` on, and the notes and totals at the foot."
     leading = grid.cells.take(grid.index[np.arange(len(grid)), (grid.index > 0).argmax(axis=1)])
@@ -160,7 +177,7 @@ def _marginal_rows(grid: Grid, describe: Callable[[int], _Row], start: int) -> l
         for row in map(describe, (np.flatnonzero(marked) + start).tolist()):
             if row.ruled or (row.comment and (row.words >= row.numbers or not row.full)):
                 skipped.append(row.position)
-    foot = [describe(i) for i in range(len(grid) - 1, max(start, len(grid) - 30), -1)]
+    foot = [describe(i) for i in range(len(grid) - 1, max(start, len(grid) - _FOOT_ROWS), -1)]
     for row in foot:  # a summary that stands apart starts a footer, whatever follows it
         if (
             _SUMMARY.fullmatch(row.cells[0])
@@ -213,13 +230,17 @@ def _read_names(grid: Grid, row: _Row, body: Grid) -> list[str]:
     return names
 
 # %% ../../nbs/internals/705_layout.ipynb #c11
+_TOP_ROWS = 1000  # room for a solver's preamble, and an end to the search in a table of words
+_TALL_HEADER = 5  # rows under the names: a ruled line further down is not taken to close them
+
+
 def without_comments(grid: Grid) -> Grid:
     "The grid less the lines that start with a lone `#`, from the first line of numbers on."
     marked = np.asarray(pc.match_substring_regex(grid.take(columns=0), r"^#([ \x{a0}]|$)"))
     if not marked.any() or (~marked).sum() < 3:
         return grid
-    numerals = np.asarray(pc.match_substring_regex(grid.take(slice(1000)), NUMERAL))
-    runs = numerals.reshape(len(marked[:1000]), -1).any(axis=1) & ~marked[:1000]
+    numerals = np.asarray(pc.match_substring_regex(grid.take(slice(_TOP_ROWS)), NUMERAL))
+    runs = numerals.reshape(len(marked[:_TOP_ROWS]), -1).any(axis=1) & ~marked[:_TOP_ROWS]
     _report_skipped(grid[skipped := marked & (np.arange(len(grid)) > runs.argmax())])
     return grid[~skipped]
 
@@ -227,7 +248,7 @@ def without_comments(grid: Grid) -> Grid:
 def find_table(grid: Grid, header: bool | str) -> tuple[list[str] | None, Grid]:
     "The names of the columns, if there are any, and the rows of runs."
     describe, top = _describer(grid := without_comments(grid)), []
-    for row in map(describe, range(min(len(grid), 1000))):
+    for row in map(describe, range(min(len(grid), _TOP_ROWS))):
         top.append(row)
         if row.full and row.numbers and not row.words and not row.comment:
             break
@@ -239,7 +260,7 @@ def find_table(grid: Grid, header: bool | str) -> tuple[list[str] | None, Grid]:
     else:
         start = head.position + 1
         start += start < len(top) and top[start].units
-        if top[-2:][0].ruled and len(top) - start < 5:  # the header goes on down to a ruled line
+        if top[-2:][0].ruled and len(top) - start < _TALL_HEADER:  # it goes on to a ruled line
             start = max(start, len(top) - 1)
     if start >= len(grid):
         raise ValueError("there are no rows under the header")
@@ -280,12 +301,18 @@ def transpose_table(grid: Grid) -> Grid:
     return replace(grid[start:].transposed(), separator=grid.separator.strip(" "))
 
 # %% ../../nbs/internals/705_layout.ipynb #c14
+_DECIMAL_CELLS = 10**6  # one telling cell is enough, so a large file is only sampled
+_DECIMAL_ROWS = 9  # however wide it is, so that the sample has its middle as well as its ends
+
+
 def find_decimal(body: Grid) -> str:
     "The decimal mark of the numbers in `body`."
     if body.separator != ";" and not pc.any(pc.match_substring(body.cells, ",")).as_py():
         return "."
     rows = np.unique(
-        np.linspace(0, len(body) - 1, max(10**6 // body.index.shape[1], 9)).astype(int)
+        np.linspace(
+            0, len(body) - 1, max(_DECIMAL_CELLS // body.index.shape[1], _DECIMAL_ROWS)
+        ).astype(int)
     )
     cells = body.take(rows)
     cells = cells.filter(pc.match_substring_regex(cells, NUMERAL))

@@ -39,6 +39,8 @@ from manifold_generative.tables.layout import (
 )
 
 # %% ../../nbs/internals/702_reading.ipynb #c04
+_PADDED_ROWS = 200  # codes with leading zeros show early, and to search every row is slow
+_BLOCK_CELLS = 2**18  # 2 MB of numbers: worth a thread's while, and little to hold as text
 type Names = Iterable[Hashable] | str
 _UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")
 
@@ -64,8 +66,8 @@ def _to_frame(names: list[str] | None, body: Grid, decimal: str, categories: Nam
     kept, labels = _labels(names, body)
     text = [kept[j] for j in find_columns(categories, labels)]
     numeric = np.setdiff1d(np.flatnonzero(numeric_columns(body)), text)
-    padded = pc.match_substring_regex(body.take(slice(200), numeric), r"^0\d+$")
-    numeric = numeric[~np.asarray(padded).reshape(len(body[:200]), -1).any(0)]  # they may be codes
+    padded = pc.match_substring_regex(body.take(slice(_PADDED_ROWS), numeric), r"^0\d+$")
+    numeric = numeric[~np.asarray(padded).reshape(len(body[:_PADDED_ROWS]), -1).any(0)]
     values = np.empty((len(body), len(numeric)))
     whole = np.ones(len(numeric), dtype=bool)
 
@@ -77,7 +79,7 @@ def _to_frame(names: list[str] | None, body: Grid, decimal: str, categories: Nam
         plain[plain] = ~np.asarray(pointed).reshape(len(block), -1).any(axis=0)
         whole[~plain] = False
 
-    map_blocks(parse, len(body), 2**18 // max(len(numeric), 1))
+    map_blocks(parse, len(body), _BLOCK_CELLS // max(len(numeric), 1))
     largest = np.maximum(values.max(axis=0), -values.min(axis=0))
     real, whole = np.isfinite(largest) & ~whole, whole & (largest < 2**53)
     others = np.setdiff1d(kept, numeric[real | whole])
@@ -134,6 +136,11 @@ def _read_typed(path: Path, transpose: bool) -> pd.DataFrame:
     return frame.set_axis(range(1, len(frame) + 1))
 
 # %% ../../nbs/internals/702_reading.ipynb #c08
+_DISTINCT = 0.9  # of the cells, for an identifier: a few runs may have been repeated
+_DISTINCT_IF_NAMED = 0.5  # text that is named as an identifier needs less proof
+_FEWEST_LABELS = 10  # fewer words that all differ may be the categories of a short table
+_EARLIEST_DAY = 20_000  # a spreadsheet's number for a day in 1954: a smaller one is hardly a date
+_DATES_TRIED, _DATE_SHARE = 200, 0.7  # enough to tell, and room for a few notes among the dates
 _THING = (
     r"node|element|run|row|sample|specimen|case|test|trial|exp(eriment)?|sim(ulation)?|"
     r"obs(ervation)?|record"
@@ -165,7 +172,7 @@ def _numeric_label(column: pd.Series, first: bool) -> bool:
     if not isinstance(name, str):
         return first and counts and values.dtype.kind != "f"
     if _IDENTIFIER.fullmatch(name) or (first and _UNNAMED.fullmatch(name)):
-        return bool(column.nunique() >= 0.9 * len(values))
+        return bool(column.nunique() >= _DISTINCT * len(values))
     if first and counts:
         notify(f"kept {name!r}, which counts the rows: if it is only a label, `drop` it")
     return False
@@ -181,15 +188,15 @@ def _why_left_out(column: pd.Series, first: bool, decimal: str | None) -> str | 
     if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind in "bc":
         return None
     if cells.dtype.kind in "fiu":
-        if _DATE_NAME.fullmatch(str(column.name)) and cells.min() > 20_000:  # days since 1900
+        if _DATE_NAME.fullmatch(str(column.name)) and cells.min() > _EARLIEST_DAY:
             return "dates or times"
         return "an identifier" if _numeric_label(cells, first) else None
     counts = cells.astype(str).value_counts()
     levels = counts.index.tolist()
-    if np.mean([bool(_DATE.fullmatch(level)) for level in levels[:200]]) > 0.7:
+    if np.mean([bool(_DATE.fullmatch(level)) for level in levels[:_DATES_TRIED]]) > _DATE_SHARE:
         return "dates or times"
     named = bool(_IDENTIFIER.fullmatch(str(column.name)))
-    if len(levels) < (0.5 if named else 0.9) * len(cells) or len(levels) < 3:
+    if len(levels) < (_DISTINCT_IF_NAMED if named else _DISTINCT) * len(cells) or len(levels) < 3:
         return None
     numbers = to_numbers(pa.array(levels, pa.string()), decimal)
     if holds_numbers(levels, counts.to_numpy(), numbers):
@@ -200,7 +207,7 @@ def _why_left_out(column: pd.Series, first: bool, decimal: str | None) -> str | 
             f"column {column.name!r} holds {levels[0][:40]!r} and the like, which cannot be "
             "read as numbers: give each number a column, or `drop` it"
         )
-    return "an identifier" if named or serial or len(levels) >= 10 else None
+    return "an identifier" if named or serial or len(levels) >= _FEWEST_LABELS else None
 
 
 def _leave_out_labels(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:

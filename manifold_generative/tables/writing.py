@@ -83,7 +83,7 @@ def atomic_path(
         shutil.rmtree(scratch, ignore_errors=True)
 
 # %% ../../nbs/internals/707_writing.ipynb #c09
-_BLOCK_CELLS = 2**18
+_BLOCK_CELLS = 2**18  # about 5 MB of text: enough that Python's share of the work is small
 
 
 def _is_number(dtype: Any) -> bool:
@@ -209,6 +209,9 @@ def _write_array(batches: Iterator[pd.DataFrame], path: Path) -> None:
         np.lib.format.write_array_header_1_0(file, layout | {"shape": (count, first.shape[1])})
 
 # %% ../../nbs/internals/707_writing.ipynb #c13
+_BLOCKS_A_BATCH = 32  # enough to share among threads, and under 200 MB of digits at once
+
+
 def check_format(
     path: FilePath,
     like: pd.DataFrame,  # any rows with the columns to be written
@@ -241,7 +244,7 @@ def _checked(batches: Iterable[Any], path: FilePath) -> Iterator[pd.DataFrame]:
         if not batch.columns.equals(columns):
             raise ValueError(f"the batch after row {count:,} has other columns than the first")
         check_format(path, batch, count := count + len(batch))
-        step = max(32 * _BLOCK_CELLS // batch.shape[1], 1)
+        step = max(_BLOCKS_A_BATCH * _BLOCK_CELLS // batch.shape[1], 1)
         for start in range(0, max(len(batch), 1), step):
             yield batch.iloc[start : start + step]
     if columns is None:
@@ -271,6 +274,9 @@ def write_table(
             write(batches, draft, names if header else None)
 
 # %% ../../nbs/internals/707_writing.ipynb #c17
+_PARTS_A_WORKER = 16  # at a time: no rows come back to pile up, and workers seldom wait
+
+
 def _write_partition(make: Callable[[], pd.DataFrame | Array], path: Path) -> None:
     write_table(make(), path)
 
@@ -286,4 +292,4 @@ def write_partitions(
             partial(_write_partition, task, draft / f"part-{k:08d}.parquet")
             for k, task in enumerate(tasks)
         )
-        deque(run_in_order(parts, n_jobs, 0, each=16), maxlen=0)
+        deque(run_in_order(parts, n_jobs, 0, each=_PARTS_A_WORKER), maxlen=0)
