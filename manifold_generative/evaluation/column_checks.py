@@ -27,7 +27,18 @@ from ..numerics.checks import Array
 from ..tables.cells import listing
 
 # %% ../../nbs/internals/804_column_checks.ipynb #c05
-_DEALS, _CORRELATED_COLUMNS = 200, 32
+_DEALS = 200  # leave five beyond the 97.5th percentile, from which the noise is measured
+_CORRELATED_COLUMNS = 32  # the cost grows with their pairs, of which this gives 496
+_DEGREE = 4  # sees bends and loops; each higher one adds terms that may stand out by chance
+_DECIMALS = 4  # of a standard score: coarser than single precision, and finer than any fault
+_STRICTER = 0.5  # standard deviations, for too small a spread, which hides risk
+
+# The sizes that matter, for a caution and for a failure.
+_KS = [0.1, 0.25]  # some probability is wrong by ten points, or by a quarter
+_NARROW, _WIDE = [1 / 1.1, 0.8], [1.1, 1.25]  # a typical band is off by a tenth, or by a quarter
+_WORST_SPREAD = [1.25, 2]  # laxer, as one column does less harm than all of them
+_CORRELATION, _WORST_PAIR = [0.1, 0.25], [0.25, 0.4]  # laxer for one pair, likewise
+_BROKEN = 0.01  # of the rows: a few exceptions change no answer
 
 
 def _named(comparison: Comparison, column: int) -> str:
@@ -37,7 +48,9 @@ def _named(comparison: Comparison, column: int) -> str:
 def column_distances(comparison: Comparison, name: str = "rows") -> Array:
     "The KS distance between one table and the training rows, for each column of the arrays."
     # Rounding lets a level match itself after a trip through single precision or a text file.
-    return ks_distances(comparison.arrays["train"].round(4), comparison.arrays[name].round(4))
+    return ks_distances(
+        comparison.arrays["train"].round(_DECIMALS), comparison.arrays[name].round(_DECIMALS)
+    )
 
 
 def _marginals(main: Comparison, trial: Comparison | None) -> Check:
@@ -50,7 +63,7 @@ def _marginals(main: Comparison, trial: Comparison | None) -> Check:
         f"(KS distance {distances.max():.2f})",
         distances.max(),
         column_distances(trial, "holdout").max() if trial else np.nan,
-        **limits(high=(ks_limit(n, m, main.n_varying, DEVIATIONS), [0.1, 0.25])),
+        **limits(high=(ks_limit(n, m, main.n_varying, DEVIATIONS), _KS)),
     )
 
 
@@ -64,7 +77,7 @@ def _dealt(
         deals(len(train), len(rows), count, rng, comparison.repeats),
     )
     columns = evenly_spaced(np.arange(pooled.shape[1]), _CORRELATED_COLUMNS)
-    degree = min(_CORRELATED_COLUMNS // len(columns), 4)
+    degree = min(_CORRELATED_COLUMNS // len(columns), _DEGREE)
     errors = correlation_errors(pooled[:, columns], weights, degree) if columns[-1] else np.empty(0)
     return log_spread_ratios(pooled[:, : comparison.n_numeric], weights), errors
 
@@ -78,13 +91,13 @@ def _spread(main: Comparison, ratios: Array, real: dict[int, float]) -> Iterator
         np.exp(typical[0]),
         np.exp(np.median(list(real.values()) or [np.nan])),
         **limits(
-            (np.exp(-upper_limit(-typical[1:], DEVIATIONS - 0.5)), [1 / 1.1, 0.8]),
-            (np.exp(upper_limit(typical[1:], DEVIATIONS)), [1.1, 1.25]),
+            (np.exp(-upper_limit(-typical[1:], DEVIATIONS - _STRICTER)), _NARROW),
+            (np.exp(upper_limit(typical[1:], DEVIATIONS)), _WIDE),
         ),
     )
     noise = np.sqrt(np.mean(ratios[1:] ** 2, axis=0)) + 1e-12
     reach = upper_limit(np.abs(ratios[1:] / noise).max(axis=1), DEVIATIONS)
-    chance, matters = np.exp(noise[:, None] * reach), np.array([1.25, 2])
+    chance, matters = np.exp(noise[:, None] * reach), np.array(_WORST_SPREAD)
     excess = np.abs(ratios[0])[:, None] / np.log(np.maximum(chance, matters))
     worst = int(excess[:, int(excess[:, 1].max() > 1)].argmax())
     yield Check(
@@ -108,7 +121,7 @@ def _dependence(main: Comparison, errors: Array, real: Array) -> Iterator[Check]
         f"the correlations between columns are wrong, typically by {rms[0]:.2f}",
         rms[0],
         typical(real)[0] if real.size else np.nan,
-        **limits(high=(upper_limit(rms[1:], DEVIATIONS), [0.1, 0.25])),
+        **limits(high=(upper_limit(rms[1:], DEVIATIONS), _CORRELATION)),
     )
     columns = evenly_spaced(np.arange(main.train.shape[1]), _CORRELATED_COLUMNS)
     a, b = (columns[side[largest[0].argmax()]] for side in np.triu_indices(len(columns), 1))
@@ -118,7 +131,7 @@ def _dependence(main: Comparison, errors: Array, real: Array) -> Iterator[Check]
         f"{_named(main, a)} and {_named(main, b)} are not related as they are in the real rows",
         largest[0].max(),
         np.abs(real).max() if real.size else np.nan,
-        **limits(high=(upper_limit(largest[1:].max(axis=1), DEVIATIONS), [0.25, 0.4])),
+        **limits(high=(upper_limit(largest[1:].max(axis=1), DEVIATIONS), _WORST_PAIR)),
     )
 
 
@@ -149,11 +162,15 @@ def _nature(main: Comparison, trial: Comparison | None) -> Check:
         f"in the runs, but not in {shares.max():.0%} of the rows",
         shares.max(),
         trial.broken["holdout"].max() if trial else np.nan,
-        high=np.array([max(share_limit(missed, np.inf, m, DEVIATIONS)[0], 0.01), np.inf]),
+        high=np.array([max(share_limit(missed, np.inf, m, DEVIATIONS)[0], _BROKEN), np.inf]),
         form=".1%",
     )
 
 # %% ../../nbs/internals/804_column_checks.ipynb #c07
+_LOST = [0, 0.02]  # any lost category is worth a word, but only a common one spoils the table
+_FAILED = [0.02, 0.15]  # the chance of failing is asked for outright, so it is held closer than KS
+
+
 def _categories(main: Comparison) -> Iterator[Check]:
     if not main.levels:
         return
@@ -168,7 +185,7 @@ def _categories(main: Comparison) -> Iterator[Check]:
         "share of the runs whose category or level occurs in no row",
         f"no row has “{main.label(worst)}” = {listing(lost[worst].index)}" if len(lost) else "",
         max(shares, default=0.0),
-        high=np.array([0, 0.02]),
+        high=np.array(_LOST),
         form=".1%",
     )
 
@@ -186,7 +203,7 @@ def _markers(main: Comparison) -> Iterator[Check]:
         f"and in {real[j]:.0%} of the runs",
         abs(made - real)[j],
         form=".1%",
-        **limits(high=(noise * DEVIATIONS, [0.02, 0.15])),
+        **limits(high=(noise * DEVIATIONS, _FAILED)),
     )
 
 # %% ../../nbs/internals/804_column_checks.ipynb #c08

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..columns.markers import FEW_LEVELS
 from ..columns.rules import round_off
 from .tidying import tidied
 from ..numerics.checks import Array
@@ -22,7 +23,7 @@ from ..numerics.neighbors import distinct_rows
 from ..tables.cells import check_cells, listing
 
 # %% ../../nbs/internals/802_comparison.ipynb #c04
-MIN_ROWS = 10
+MIN_ROWS = 10  # a row needs six neighbours to be placed, and a few more to be judged
 
 
 def as_table(data: Any, name: str) -> pd.DataFrame:
@@ -76,12 +77,15 @@ def numeric_columns(table: pd.DataFrame) -> Array:
     return np.array([dtype.kind in "iuf" for dtype in table.dtypes], dtype=bool)
 
 # %% ../../nbs/internals/802_comparison.ipynb #c08
-_COLUMNS, _SUSPECTS, _LEVELS, _ROWS, _CELLS = 512, 64, 20, 2000, 15_000_000
+_COLUMNS, _SUSPECTS = 512, 64  # more would slow every check, and change distances little
+_LEVELS = 20  # any other level has under 5% of the runs, too few for a KS distance that matters
+_ROWS = 2000  # with so many of each table, the noise in a KS distance is too small to matter
+_CELLS, _FEWEST_ROWS = 15_000_000, 300  # 120 MB for a table, unless that leaves too few to judge
 
 
 def rows_compared(width: int) -> int:
     "How many rows are taken from a table with `width` columns."
-    return int(np.clip(_CELLS // width, 300, _ROWS))
+    return int(np.clip(_CELLS // width, _FEWEST_ROWS, _ROWS))
 
 
 def evenly_spaced(items: Array, count: int) -> Array:
@@ -127,6 +131,10 @@ def _level_counts(train: pd.Series, rows: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"train": real.to_numpy(), "rows": counts}, real.index.astype(str))
 
 # %% ../../nbs/internals/802_comparison.ipynb #c09
+_DRIFT = 1e-6  # relative: a constant may have been through single precision
+_FURTHEST = 1e6  # standard deviations: plainly wrong, yet safe to square and add up
+
+
 @dataclass(frozen=True)
 class Comparison:
     "Tables made ready for measuring. Each dictionary has `train`, `rows` and perhaps `holdout`."
@@ -179,7 +187,9 @@ def _against_nature(values: Array, train: Array, constant: Array, whole: Array) 
     "For each numeric column, the share of `values` that leave a constant or the integers."
     shares = np.zeros(train.shape[1])
     shares[whole] = (values[:, whole] % 1 != 0).mean(axis=0)
-    shares[constant] = 1 - np.isclose(values[:, constant], train[0, constant], 1e-6, 0).mean(axis=0)
+    shares[constant] = 1 - np.isclose(values[:, constant], train[0, constant], _DRIFT, 0).mean(
+        axis=0
+    )
     return shares
 
 
@@ -212,7 +222,7 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
     def standardised(name: str, columns: Array) -> Array:
         reference = real[:, columns]
         scores = (numbers[name][:, columns] - reference.mean(axis=0)) / reference.std(axis=0)
-        return np.asarray(scores.clip(-1e6, 1e6))
+        return np.asarray(scores.clip(-_FURTHEST, _FURTHEST))
 
     blocks = {name: [standardised(name, kept)] for name in tables}
     sources = [numeric[kept]]
@@ -232,7 +242,7 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
     if encoded["train"].shape[1] == 0:
         raise ValueError("no column of train varies, so there is no distribution to compare")
 
-    levelled = (np.diff(np.sort(real[:size, kept], axis=0), axis=0) > 0).sum(axis=0) < 12
+    levelled = (np.diff(np.sort(real[:size, kept], axis=0), axis=0) > 0).sum(axis=0) < FEW_LEVELS
     stepped = [*numeric[kept[levelled]], *np.setdiff1d(np.arange(width), numeric)]
     stepped = [
         j

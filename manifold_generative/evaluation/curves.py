@@ -18,7 +18,7 @@ from .comparison import numeric_columns
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/808_curves.ipynb #c03
-_SHORTEST = 8
+_SHORTEST = 8  # columns: a few numbered ones are as likely to be separate quantities
 
 
 @dataclass(frozen=True)
@@ -54,17 +54,22 @@ def _by_name(table: pd.DataFrame, numeric: Array) -> Iterator[Curve]:
             yield Curve(name, columns, x, "number in the column's name")
 
 # %% ../../nbs/internals/808_curves.ipynb #c07
+_ROWS = 100  # enough to know so high a correlation to about 0.02
+_TOGETHER = 0.9  # neighbours on a smooth curve are near 1, and separate quantities seldom are
+_ALIKE = 0.6  # lets a curve double from one column to the next, as it may near its start
+
+
 def _by_smoothness(table: pd.DataFrame, free: Array) -> Iterator[Curve]:
     positions = np.flatnonzero(free)
     if len(positions) < _SHORTEST:
         return
-    values = table.iloc[:100, positions].to_numpy(float)
+    values = table.iloc[:_ROWS, positions].to_numpy(float)
     centred, deviation = values - values.mean(axis=0), values.std(axis=0)
-    together = (centred[:, 1:] * centred[:, :-1]).mean(axis=0) > 0.9 * deviation[1:] * deviation[
-        :-1
-    ]
+    together = (centred[:, 1:] * centred[:, :-1]).mean(axis=0) > (
+        _TOGETHER * deviation[1:] * deviation[:-1]
+    )
     size = np.linalg.norm(values, axis=0)
-    alike = np.linalg.norm(np.diff(values), axis=0) < 0.6 * np.maximum(size[1:], size[:-1])
+    alike = np.linalg.norm(np.diff(values), axis=0) < _ALIKE * np.maximum(size[1:], size[:-1])
     linked = together & alike & (np.diff(positions) == 1)
     for columns in np.split(positions, np.flatnonzero(~linked) + 1):
         if len(columns) >= _SHORTEST:

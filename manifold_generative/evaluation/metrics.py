@@ -89,14 +89,24 @@ def upper_limit(noise: Array, z: Array) -> Array:
     return np.asarray(median + z * max((high - median) / 1.96, (noise.max() - median) / 3))
 
 # %% ../../nbs/internals/801_metrics.ipynb #c21
+_COMPONENTS = 30  # more would leave the trees' random splits to be spent on noise
+_VARIANCE_KEPT = 0.999  # the rest may be rounding, which would give rows away for no real fault
+_TREES = 64  # each row is then scored by about 24 that missed it
+_LEAF_ROWS = 2  # so that no single row decides a tree's vote
+
+
 def classifier_auc(real: Array, rows: Array, rng: np.random.Generator) -> float:
     "The out-of-bag AUC of a forest that tells `rows` from `real`."
     pooled, labels = np.vstack([real, rows]), np.repeat([0, 1], [len(real), len(rows)])
-    pca = PCA(min(30, *pooled.shape), svd_solver="randomized", random_state=new_seed(rng))
+    pca = PCA(min(_COMPONENTS, *pooled.shape), svd_solver="randomized", random_state=new_seed(rng))
     components = pca.fit_transform(pooled)
-    kept = np.searchsorted(pca.explained_variance_ratio_.cumsum(), 0.999) + 1
+    kept = np.searchsorted(pca.explained_variance_ratio_.cumsum(), _VARIANCE_KEPT) + 1
     forest = ExtraTreesClassifier(
-        64, min_samples_leaf=2, bootstrap=True, oob_score=True, random_state=new_seed(rng)
+        _TREES,
+        min_samples_leaf=_LEAF_ROWS,
+        bootstrap=True,
+        oob_score=True,
+        random_state=new_seed(rng),
     ).fit(components[:, :kept], labels)
     return float(roc_auc_score(labels, forest.oob_decision_function_[:, 1]))
 
@@ -124,6 +134,11 @@ def plane_distances(
     return np.asarray(np.sqrt(np.maximum((offset**2).sum(axis=1) - in_plane, 0)))
 
 # %% ../../nbs/internals/801_metrics.ipynb #c24
+_PROBES = 1000  # rows: a share is then known to about 1.6%, or better
+_NEIGHBORS = 12  # enough for a plane of six dimensions, and few enough to lie near one
+_LEAST_GROWTH, _MOST_RATIO = 1e-3, 1e6  # keep ties and near-duplicates from ruling the dimension
+
+
 @dataclass(frozen=True)
 class Placement:
     "Where some rows lie among the training rows."
@@ -139,13 +154,17 @@ class Neighborhoods:
     def __init__(
         self,
         train: Array,  # distinct rows, at least seven, in random order
-        probes: int = 1000,  # at most this many rows of any table are placed
+        probes: int = _PROBES,  # at most this many rows of any table are placed
     ) -> None:
-        self.train, self.probes, self.k = train, probes, min(12, len(train) - 1)
+        self.train, self.probes, self.k = train, probes, min(_NEIGHBORS, len(train) - 1)
         k, j = self.k, self.k // 3
         distances, index = (part[:, 1:] for part in nearest(train, train[:probes], k + 1))
-        growth = np.log(_quotient(distances[:, -1], distances[:, j - 1], 1).clip(1, 1e6)).mean()
-        self.dimension = min(float(digamma(k) - digamma(j)) / max(growth, 1e-3), train.shape[1])
+        growth = np.log(
+            _quotient(distances[:, -1], distances[:, j - 1], 1).clip(1, _MOST_RATIO)
+        ).mean()
+        self.dimension = min(
+            float(digamma(k) - digamma(j)) / max(growth, _LEAST_GROWTH), train.shape[1]
+        )
         at_random = betaincinv(1, k - 1, 0.5) ** (1 / self.dimension)
         found = np.median(_quotient(distances[:, 0], distances[:, -1], 0))
         self.evenness = float(max(found / at_random, 1))

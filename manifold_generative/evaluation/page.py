@@ -80,7 +80,10 @@ def _panel(
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 # %% ../../nbs/internals/811_page.ipynb #c06
-_CURVES, _MARGINALS, _WORST, _POINTS, _RULES = 6, 9, 3, 300, 30
+_CURVES, _MARGINALS, _WORST = 6, 9, 3  # whole lines of three panels
+_FEWEST_MARGINALS = 6  # two lines, filled with columns of curves if there are too few others
+_POINTS = 300  # along a curve: about one for each pixel of a panel's width
+_RULES = 30  # about a page of them
 
 
 def _curve_panels(comparison: Comparison, curves: list[Curve]) -> list[Panel]:
@@ -105,7 +108,9 @@ def _marginal_panels(comparison: Comparison, curves: list[Curve]) -> list[Panel]
     others = np.setdiff1d(measured, worst)
     single = others[~np.isin(others, [j for curve in curves for j in curve.columns])]
     chosen = [*worst, *evenly_spaced(single, _MARGINALS - _WORST)]
-    chosen += [*evenly_spaced(np.setdiff1d(others, single), max(6 - len(chosen), 0))]
+    chosen += [
+        *evenly_spaced(np.setdiff1d(others, single), max(_FEWEST_MARGINALS - len(chosen), 0))
+    ]
     panels = []
     for j in sorted(chosen, key=lambda j: -distances[j]):
         columns = {name: table.iloc[:, j] for name, table in comparison.tables.items()}
@@ -126,7 +131,7 @@ def _model_panels(model: ModelView) -> list[Panel]:
     return panels
 
 # %% ../../nbs/internals/811_page.ipynb #c08
-_ERRORS, _SCATTERS = 20, 3
+_ERRORS, _SCATTERS = 20, 3  # a table that fits a screen, and one line of panels
 
 
 def _accuracy(relation: Relation) -> dict[str, Any]:

@@ -83,15 +83,15 @@ def plot_curve_bands(
     return ax
 
 # %% ../../nbs/internals/807_plots.ipynb #c11
-_BARS = 12
+_BARS = 12  # more would leave no room for their names
+_SHOWN = [0.002, 0.998]  # quantiles: a single far value must not squeeze the others into one bin
+_BINS_A_ROOT = 1.5  # times the root of the runs, so that both bins and their counts grow with them
+_FEWEST_BINS, _MOST_BINS = 8, 50  # fewer show no shape, and more are too thin to see
 
 
 def _histograms(ax: Axes, samples: list[tuple[Array, str, str]]) -> None:
-    # A single far value must not squeeze all the others into one bin.
-    ends = np.array(
-        [np.quantile(values, [0.002, 0.998], method="nearest") for values, *_ in samples]
-    )
-    bins = int(np.clip(1.5 * np.sqrt(len(samples[0][0])), 8, 50))
+    ends = np.array([np.quantile(values, _SHOWN, method="nearest") for values, *_ in samples])
+    bins = int(np.clip(_BINS_A_ROOT * np.sqrt(len(samples[0][0])), _FEWEST_BINS, _MOST_BINS))
     edges = np.histogram_bin_edges(ends, bins)
     if all((values % 1 == 0).all() for values, *_ in samples):
         step = np.ceil(edges[1] - edges[0])
@@ -158,7 +158,7 @@ def plot_predicted(
     return ax
 
 # %% ../../nbs/internals/807_plots.ipynb #c17
-_MOST_BARS, _MOST_LINES = 15, 6
+_MOST_BARS, _MOST_LINES = 15, 6  # more could not be labelled, or told apart by colour
 _ABOVE: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderpad": 0}
 
 

@@ -94,6 +94,10 @@ class Report:
         return self.verdict
 
 # %% ../../nbs/internals/812_report.ipynb #c11
+_PICTURED = 1000  # rows of each table: more points would only hide one another
+_FEW_RUNS = 100  # with fewer, the noise in a KS distance is well over the size that matters
+
+
 def _like(table: pd.DataFrame, train: Any) -> Any:
     "`table` as the kind of object that `train` is."
     return table if isinstance(train, pd.DataFrame) else table.to_numpy()
@@ -104,7 +108,9 @@ def _view(model: Any, comparison: Comparison, train: Any) -> ModelView:
     for label, rule in model.rules_.items():
         if str(rule):
             rules.setdefault(str(rule), []).append(str(label))
-    made, real = (_like(comparison.as_given[name].iloc[:1000], train) for name in ("rows", "train"))
+    made, real = (
+        _like(comparison.as_given[name].iloc[:_PICTURED], train) for name in ("rows", "train")
+    )
     return ModelView(
         summary="Both tables are shown in the diffusion coordinates of the runs.",
         rows=np.asarray(model.transform(made)),
@@ -130,7 +136,7 @@ def _scope_notes(comparison: Comparison) -> list[str]:
     if len(comparison.counters):
         counters = listing(f"“{comparison.label(j)}”" for j in comparison.counters)
         notes.append(f"The checks leave out {counters}, which only numbers the runs.")
-    if comparison.sizes["train"] < 100:
+    if comparison.sizes["train"] < _FEW_RUNS:
         notes.append("With so few training rows, only large faults stand out from sampling noise.")
     return notes
 
@@ -191,13 +197,17 @@ def evaluate(
     )
 
 # %% ../../nbs/internals/812_report.ipynb #c15
-_FEWEST_TO_SPLIT, _MOST_HELD_OUT, _FEWEST_DELIVERED = 40, 1000, 50
+_HELD_OUT_PART = 4  # one run in so many: more would leave the second model much worse
+_FEWEST_TO_SPLIT = 40  # a quarter of them is the ten rows that a comparison needs
+_MOST_HELD_OUT = 1000  # the classifier takes no more
+_FEWEST_DELIVERED = 50  # the noise of fewer would hide most faults, and more are cheap to draw
+_FEWEST_DRAWS = 100  # from the second model: enough to compare, even if some fail or repeat
 
 
 def _held_out(groups: Array, rng: np.random.Generator) -> Array:
     "Which rows to set aside."
     count = groups.max() + 1
-    return np.isin(groups, rng.permutation(count)[: min(count // 4, _MOST_HELD_OUT)])
+    return np.isin(groups, rng.permutation(count)[: min(count // _HELD_OUT_PART, _MOST_HELD_OUT)])
 
 
 def _refit(model: Any, train: Any, rng: np.random.Generator) -> tuple[Comparison | None, str]:
@@ -210,7 +220,7 @@ def _refit(model: Any, train: Any, rng: np.random.Generator) -> tuple[Comparison
     rest, holdout = _like(table[~aside], train), _like(table[aside], train)
     try:
         second = clone(model).fit(rest)
-        draws = second.sample(max(len(holdout), 100), random_state=new_seed(rng))
+        draws = second.sample(max(len(holdout), _FEWEST_DRAWS), random_state=new_seed(rng))
     except ValueError as error:
         return None, f"The model could not be refitted without a holdout's rows: {error}."
     return compare(draws, rest, holdout, rng), (

@@ -22,6 +22,10 @@ from .verdict import DEVIATIONS, Check, limits
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/805_row_checks.ipynb #c05
+_FOREST_ROWS = 1000  # of each kind: the noise in the AUC is then under 0.02
+_AUC = [0.7, 0.85]  # a forest finds even harmless flaws, so it must do far better than guessing
+
+
 def _auc(
     comparison: Comparison, real: str, other: str, rng: np.random.Generator
 ) -> tuple[float, int]:
@@ -29,7 +33,7 @@ def _auc(
     a, b = (comparison.values(name) for name in (real, other))
     if not comparison.discrete:
         a, b = distinct(a), distinct(b)
-    n = min(len(a), len(b), 1000)
+    n = min(len(a), len(b), _FOREST_ROWS)
     return (classifier_auc(a[:n], b[:n], rng) if n >= MIN_ROWS else np.nan), n
 
 
@@ -46,7 +50,7 @@ def _classifier(main: Comparison, trial: Comparison | None, rng: np.random.Gener
             else f"a classifier tells the rows from real ones (AUC {auc:.2f})",
             auc,
             real,
-            **limits(high=(auc_limit(n, DEVIATIONS), [0.7, 0.85])),
+            **limits(high=(auc_limit(n, DEVIATIONS), _AUC)),
         )
 
     checks = [
@@ -64,8 +68,19 @@ def _classifier(main: Comparison, trial: Comparison | None, rng: np.random.Gener
 
 # %% ../../nbs/internals/805_row_checks.ipynb #c07
 # Each level of nearness: the factor, the coincidences that the training rows may have escaped by
-# luck, and the shares that matter.
+# luck, and the shares that matter. A small factor sees copies with more jitter, but real rows meet
+# it more often, so it is allowed more.
 _NEARNESS = [(100, 0.25, [0.01, 0.03]), (10_000, 0, [0.01, 0.03]), (10, 1, [0.03, 0.06])]
+_MOST_TWINS = 0.4  # of the runs: as it nears a half, even real rows have a median distance of zero
+_MEDIAN_NOISE = 1.25  # a median is a quarter noisier than a mean
+_CLOSE = 0.1  # of the runs' spacing: the logarithms of near-duplicates would swell the noise
+_ON_SPACING, _ON_SPREAD = 0.1, 0.005  # heights too small to see beside the runs, or in the table
+_STRAY_FACTOR, _STRAY_QUANTILE = 3, 0.95  # well past nearly all real rows, and not set by one
+
+# The sizes that matter, for a caution and for a failure.
+_HUGGING = [0.7, 0.5]  # of the natural distance: the rows then leave the gaps between runs empty
+_SMOOTH, _ROUGH = [0.5, 0.2], [2, 4]  # wide, as a local plane is a rough guide to the manifold
+_STRAYS = [0.05, 0.15]  # of the rows: enough to fill one tail of a 90% band, or more than both
 
 
 def _copies(
@@ -93,33 +108,32 @@ def _novelty(
     distance: Array, real: float, local: Neighborhoods, twins: float, repeats: float
 ) -> Check:
     meaning = "median distance to the nearest training row, over that of a left-out training row"
-    if twins > 0.4:
+    if twins > _MOST_TWINS:
         return Check("Novelty", meaning, "novelty, since the real rows repeat one another")
     value = np.quantile(distance, (1 + twins) / 2) / np.median(local.own.distance)
-    # A median is a quarter noisier than a mean; the clip keeps near-duplicates from swelling both.
-    own = local.own.distance.clip(0.1 * np.median(local.own.distance))
-    noise = 1 / typical_factor(own, len(distance) / repeats, 1.25 * DEVIATIONS)
+    own = local.own.distance.clip(_CLOSE * np.median(local.own.distance))
+    noise = 1 / typical_factor(own, len(distance) / repeats, _MEDIAN_NOISE * DEVIATIONS)
     return Check(
         "Novelty",
         meaning,
         f"the rows hug the training rows, at {value:.2f} times the natural distance",
         value,
         real,
-        **limits((noise / local.evenness, np.array([0.7, 0.5]) / local.evenness)),
+        **limits((noise / local.evenness, np.array(_HUGGING) / local.evenness)),
     )
 
 
 def _floor(local: Neighborhoods) -> float:
     "The height below which a row counts as on the manifold."
     radius = np.median(np.linalg.norm(local.train - local.train.mean(axis=0), axis=1))
-    return float(max(0.1 * np.median(local.own.distance), 0.005 * radius))
+    return float(max(_ON_SPACING * np.median(local.own.distance), _ON_SPREAD * radius))
 
 
 def _relative_heights(heights: Array, local: Neighborhoods) -> tuple[float, Array]:
     "The typical height over that of the left-out rows, and which rows are strays."
     own, heights = (values.clip(_floor(local)) for values in (local.own.height, heights))
     ratio = np.exp(np.log(heights).mean() - np.log(own).mean())
-    return float(ratio), heights > 3 * np.quantile(own, 0.95)
+    return float(ratio), heights > _STRAY_FACTOR * np.quantile(own, _STRAY_QUANTILE)
 
 
 def _manifold(
@@ -137,7 +151,7 @@ def _manifold(
         value,
         real[0],
         **limits(
-            (1 / factor / local.evenness, np.array([0.5, 0.2]) / local.evenness), (factor, [2, 4])
+            (1 / factor / local.evenness, np.array(_SMOOTH) / local.evenness), (factor, _ROUGH)
         ),
     )
     expected = _relative_heights(own, local)[1].mean() + 1 / len(own)
@@ -148,7 +162,7 @@ def _manifold(
         strays.mean(),
         real[1].mean(),
         form=".1%",
-        **limits(high=(share_limit(expected, len(own), m, DEVIATIONS), [0.05, 0.15])),
+        **limits(high=(share_limit(expected, len(own), m, DEVIATIONS), _STRAYS)),
     )
 
 

@@ -15,11 +15,9 @@ from numpy.typing import ArrayLike
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/803_verdict.ipynb #c04
-DEVIATIONS = np.array(
-    [3.0, 3.5]
-)  # standard deviations of noise allowed before a caution and a failure
-
-
+# Standard deviations of noise allowed before a caution and a failure. Real rows go beyond them
+# once in 740 and once in 4,300, so false alarms stay rare over a dozen checks.
+DEVIATIONS = np.array([3.0, 3.5])
 TOO_FEW = "too few runs to tell"
 type Limit = tuple[Array, ArrayLike]  # the noise, and the sizes that matter, at both levels
 
