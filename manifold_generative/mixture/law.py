@@ -31,7 +31,9 @@ from ..numerics.checks import Array
 from ..numerics.compute import stage
 
 # %% ../../nbs/internals/411_law.ipynb #c04
-_TUNING_ROWS = 8000
+_TUNING_ROWS = 8000  # the largest size that is tried then holds only 3% of them
+_EDGE_DRAWS = 8000  # a leak of one in 200 then shows in 40 of them
+_EDGE_CELLS, _FEWEST_EDGE_DRAWS = 2e6, 300  # a wide table gets 16 MB, or enough for nine quantiles
 
 
 @dataclass
@@ -98,7 +100,11 @@ class Mixture:
         edged = (np.isfinite(low) | np.isfinite(high) | rules.zeros[column]) & ~rules.levels[column]
         which = np.flatnonzero(edged)
         low, high = table.features.encode(np.array([low, high])[:, which], which)
-        n = int(np.clip(2e6 // max(len(which), 1), 300, 8000)) if len(which) else 1
+        n = (
+            int(np.clip(_EDGE_CELLS // max(len(which), 1), _FEWEST_EDGE_DRAWS, _EDGE_DRAWS))
+            if len(which)
+            else 1
+        )
         patch, xi = self.patches.draw(self.patches.weights, n, rng)
         z = self.patches.place(patch, self.rim.reflect(self.patches, patch, xi))
         drawn = table.axes.expand(z, rng.standard_normal((n, table.axes.n_minor)), which)

@@ -19,7 +19,17 @@ from ..numerics.checks import Array
 from ..numerics.neighbors import nearest
 
 # %% ../../nbs/internals/406_rim.ipynb #c04
-_REACH, _FACES = 3.5, 12
+_REACH = 3.5  # deviations: about one normal draw in 4,000 goes further
+_FACES = 12  # the nearest: enough to follow a curved rim, and each is checked for every draw
+_MOST_DIMENSIONS = 3  # in more, too many of the rows lie on their own hull
+_HULL_ROWS = 240  # reach well past a patch of a few dozen, so only a true end comes close
+_ROWS_PER_TESTED = 3  # the outer third: further in, the density says little about the edge
+_FEWEST_ROWS, _FEWEST_JOINED = 40, 20  # in the table and in a hull: the test then has six values
+_PROBES = 8  # random directions for each dimension, to spare the hull of an interior patch
+_SLACK = 1.5  # since no probe points straight at the face
+_TRIAL_DRAWS = 2000  # compared with their own reflections, so that little noise is left
+_KEPT_SPREAD = 0.975  # which is 95% of the variance
+_REFLECTIONS = 4  # a draw near a corner can cross more than one face
 
 
 def _hard_faces(t: Array) -> tuple[Array, Array]:
@@ -29,7 +39,7 @@ def _hard_faces(t: Array) -> tuple[Array, Array]:
     else:
         faces = ConvexHull(t, qhull_options="QJ").equations
         normals = faces[np.argsort(-faces[:, -1])[:_FACES], :-1]
-    m = len(t) // 3
+    m = len(t) // _ROWS_PER_TESTED
     top = np.sort(t @ normals.T, axis=0)[-m - 1 :]
     hard = (top[-1] < _REACH) & (evenness(top) > max(0.27 + 1.15 / np.sqrt(m), 0.4))
     return normals[hard], (top[-1] + (top[-1] - top[0]) / m)[hard]
@@ -53,10 +63,10 @@ class Rim:
         "The rim of the clean surface through the rows `z`, if there is one."
         (count, r), d = patches.mean.shape, patches.dimension
         none = cls.none(patches)
-        if not 0 < d <= 3 or len(z) < 40:
+        if not 0 < d <= _MOST_DIMENSIONS or len(z) < _FEWEST_ROWS:
             return none
         normals, offsets = np.zeros((count, _FACES, r)), np.full((count, _FACES), np.inf)
-        around = nearest(z, patches.mean, min(240, len(z) // 2))[1]
+        around = nearest(z, patches.mean, min(_HULL_ROWS, len(z) // 2))[1]
         flatten = np.linalg.pinv(patches.root[..., :d])  # from an offset in z to scores
         t = z[around] @ flatten.mT - (flatten @ patches.mean[..., None]).mT
         # Only rows within two overlaps of the patch count: the others may lie on another sheet.
@@ -66,24 +76,24 @@ class Rim:
         overlapping = touching @ (touching @ holds[:, : len(z)])
         joined = overlapping[np.arange(count)[:, None], around].toarray() > 0
         t *= joined[..., None]
-        probes = rng.standard_normal((d, 8 * d))
+        probes = rng.standard_normal((d, _PROBES * d))
         reach = (t @ (probes / np.linalg.norm(probes, axis=0))).max(1).min(1)
-        for i in np.flatnonzero((reach < 1.5 * _REACH) & (joined.sum(1) >= 20)):
+        for i in np.flatnonzero((reach < _SLACK * _REACH) & (joined.sum(1) >= _FEWEST_JOINED)):
             faces, distances = _hard_faces(t[i, joined[i]])
             normals[i, : len(faces)] = faces @ flatten[i]
             offsets[i, : len(faces)] = distances + faces @ flatten[i] @ patches.mean[i]
         used = np.isfinite(offsets).any(0)
         rim = cls(normals[:, used], offsets[:, used])
-        patch, xi = patches.draw(patches.weights, 2000, rng)
+        patch, xi = patches.draw(patches.weights, _TRIAL_DRAWS, rng)
         before, after = (
             patches.place(patch, x)[:, :d] for x in (xi, rim.reflect(patches, patch, xi))
         )
-        return rim if (after.std(0) > 0.975 * before.std(0)).all() else none
+        return rim if (after.std(0) > _KEPT_SPREAD * before.std(0)).all() else none
 
     def reflect(self, patches: Patches, patch: Array, xi: Array) -> Array:
         "`xi`, with the draws that cross the rim reflected back."
         xi, active = xi.copy(), np.flatnonzero(np.isfinite(self.offsets).sum(1)[patch])
-        for _ in range(4):  # a draw near a corner can cross more than one face
+        for _ in range(_REFLECTIONS):
             if not len(active):
                 break
             here = patch[active]
