@@ -56,6 +56,9 @@ from .tables.model_file import Archive, load_model, save_model
 from .tables.writing import write_partitions
 
 # %% ../nbs/internals/611_generator.ipynb #c03
+_USUAL_RUNS = 999  # enough for a median to fill blanks with, and odd, so that a run holds it
+
+
 class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Learns the manifold that a table's rows lie on, and draws new rows from it.
 
@@ -265,7 +268,9 @@ class ManifoldGenerator(TransformerMixin, SeededEstimator, auto_wrap_output_keys
         "The diffusion coordinates of any rows."
         check_is_fitted(self)
         table = self.model_.table
-        rows = self.model_.record.read(self.schema_.match(X), np.median(table.runs[:999], axis=0))
+        rows = self.model_.record.read(
+            self.schema_.match(X), np.median(table.runs[:_USUAL_RUNS], axis=0)
+        )
         return self.diffusion_maps_.transform(table.project(rows))
 
     def inverse_transform(self, X: Array) -> Table:

@@ -25,7 +25,7 @@ from ..numerics.compute import map_threads
 from .batches import rows_at_once
 from .conditioning import draw_rows
 from .conditions import Conditions
-from .inference import check_level, over_refits
+from .inference import FEWEST_REFITS, check_level, over_refits
 from ..tables.cells import listing
 
 # %% ../../nbs/internals/607_sensitivity.ipynb #c04
@@ -105,7 +105,9 @@ def indices(values: Array) -> Array:
     return np.reshape([found.first_order, found.total_order], (2, values.shape[1], -1))
 
 # %% ../../nbs/internals/607_sensitivity.ipynb #c08
-PAIRS, DRAWS, DRAWS_PER_REFIT = 8, 2048, 512
+PAIRS = 8  # their scatter gives the error of drawing to within about a quarter
+DRAWS = 2048  # in each set: a Sobol sequence is balanced only at a power of two
+DRAWS_PER_REFIT = 512  # fewer, since most of their noise cancels in the comparison
 
 
 def _as_function(output: Any, schema: Schema) -> tuple[Callable[[Array], Array], list[Hashable]]:
@@ -155,7 +157,7 @@ def sensitivity(
     verbose: bool = False,
 ) -> pd.DataFrame:
     "Sobol's indices of `output` for each factor, with their intervals."
-    level, n_refits = check_level(level), check_count(n_refits, "n_refits", 10)
+    level, n_refits = check_level(level), check_count(n_refits, "n_refits", FEWEST_REFITS)
     law, c = model.lifted("sensitivity"), replace(conditions, predicates=[])
     f, outputs = _as_function(output, c.schema)
     if others := [repr(c.schema.labels[j]) for j in c.named if j in law.layout.outputs]:
