@@ -183,6 +183,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                         'manifold_generative/columns/rules.py'),
                                                    'manifold_generative.columns.rules.declare_rising': ( 'internals/rules.html#declare_rising',
                                                                                                          'manifold_generative/columns/rules.py'),
+                                                   'manifold_generative.columns.rules.edge_evenness': ( 'internals/rules.html#edge_evenness',
+                                                                                                        'manifold_generative/columns/rules.py'),
                                                    'manifold_generative.columns.rules.evenness': ( 'internals/rules.html#evenness',
                                                                                                    'manifold_generative/columns/rules.py'),
                                                    'manifold_generative.columns.rules.find_steps': ( 'internals/rules.html#find_steps',

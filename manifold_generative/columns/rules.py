@@ -8,10 +8,10 @@ __all__ = ['TOP_PART', 'FEWEST_TOP', 'MOST_TOP', 'TAIL_EVENNESS', 'TAIL_NOISE', 
            'SHORT_LATTICE', 'OFF_LATTICE', 'THIN_END', 'RUNS_IN_A_LOT', 'NEW_VALUE_CHANCE', 'STEP_ROWS', 'QUICK_ROWS',
            'SINGLE_ERROR', 'DOUBLE_ERROR', 'LARGEST_EXACT', 'DECIMALS_TRIED', 'STEP_SLACK', 'ROUND_OFF',
            'FIELD_COLUMNS', 'STRAY_PART', 'STRAY_WIDTHS', 'STRAY_LOG_WIDTHS', 'KINDS', 'REPEATS', 'FEWEST_ZEROS',
-           'ZERO_SHARE', 'ZERO_EXCESS', 'COUNTS_FROM', 'COUNTS_TO', 'CEILING', 'evenness', 'upper_edges',
-           'gain_from_logs', 'better_in_logs', 'has_levels', 'find_steps', 'on_steps', 'round_off', 'find_strays',
-           'Rule', 'Rules', 'find_stops', 'infer_rules', 'declare_kinds', 'as_interval', 'declare_bounds',
-           'declare_rising']
+           'ZERO_SHARE', 'ZERO_EXCESS', 'COUNTS_FROM', 'COUNTS_TO', 'CEILING', 'evenness', 'edge_evenness',
+           'upper_edges', 'gain_from_logs', 'better_in_logs', 'has_levels', 'find_steps', 'on_steps', 'round_off',
+           'find_strays', 'Rule', 'Rules', 'find_stops', 'infer_rules', 'declare_kinds', 'as_interval',
+           'declare_bounds', 'declare_rising']
 
 # %% ../../nbs/internals/303_rules.ipynb #c02
 from collections.abc import Hashable, Mapping
@@ -41,11 +41,16 @@ def evenness(top: Array) -> Array:
     return np.asarray(np.divide(excess, span, out=np.ones_like(span), where=span > 0))
 
 
+def edge_evenness(m: int) -> float:
+    "The least evenness at which the top `m` values show an edge."
+    return float(max(TAIL_EVENNESS + TAIL_NOISE / np.sqrt(m), EDGE_EVENNESS))
+
+
 def upper_edges(ordered: Array) -> Array:
     "The hard upper edge of each column of ascending values, or infinity where there is a tail."
     m = int(np.clip(len(ordered) // TOP_PART, FEWEST_TOP, MOST_TOP))
     top = ordered[-m - 1 :]
-    even = evenness(top) > max(TAIL_EVENNESS + TAIL_NOISE / np.sqrt(m), EDGE_EVENNESS)
+    even = evenness(top) > edge_evenness(m)
     even &= evenness(top[-max(m // END_PART, FEWEST_TOP) - 1 :]) > END_EVENNESS  # to the very end
     # One wide gap means a small cluster further out, which says nothing about where it ends.
     unbroken = np.diff(top, axis=0).max(0) <= (top[-1] - top[0]) / 2

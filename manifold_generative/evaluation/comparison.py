@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..columns.markers import FEW_LEVELS
+from ..columns.rules import MOST_SETTINGS
 from ..columns.rules import round_off
 from .tidying import tidied
 from ..numerics.checks import Array
@@ -242,7 +242,7 @@ def compare(rows: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Co
     if encoded["train"].shape[1] == 0:
         raise ValueError("no column of train varies, so there is no distribution to compare")
 
-    levelled = (np.diff(np.sort(real[:size, kept], axis=0), axis=0) > 0).sum(axis=0) < FEW_LEVELS
+    levelled = (np.diff(np.sort(real[:size, kept], axis=0), axis=0) > 0).sum(axis=0) < MOST_SETTINGS
     stepped = [*numeric[kept[levelled]], *np.setdiff1d(np.arange(width), numeric)]
     stepped = [
         j

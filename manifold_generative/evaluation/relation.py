@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 from scipy.stats import binom, chi2
 
-from ..columns.markers import FEW_LEVELS
+from ..columns.rules import MOST_SETTINGS
 from ..columns.rules import find_strays
 from .comparison import Comparison, level_names, numeric_columns
 from .verdict import DEVIATIONS, Check, limits
@@ -67,12 +67,12 @@ class Relation:
         counts = 1 + np.count_nonzero(np.diff(np.sort(runs, axis=0), axis=0), axis=0)
         found = np.searchsorted(columns, named) if len(named) else None
         inputs = (
-            find_inputs(runs, text, text | (counts <= FEW_LEVELS)).columns
+            find_inputs(runs, text, text | (counts <= MOST_SETTINGS)).columns
             if found is None
             else found
         )
         inputs = [j for j in inputs if counts[j] > 1]
-        outputs = np.setdiff1d(np.flatnonzero(~text & (counts > FEW_LEVELS)), inputs)
+        outputs = np.setdiff1d(np.flatnonzero(~text & (counts > MOST_SETTINGS)), inputs)
         if not (inputs and len(outputs)):
             return None
         x, y = runs[:, inputs], runs[:, outputs]

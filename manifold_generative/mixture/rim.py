@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import ConvexHull
 
-from ..columns.rules import evenness
+from ..columns.rules import edge_evenness, evenness
 from .patches import Patches, multiply
 from ..numerics.checks import Array
 from ..numerics.neighbors import nearest
@@ -41,7 +41,7 @@ def _hard_faces(t: Array) -> tuple[Array, Array]:
         normals = faces[np.argsort(-faces[:, -1])[:_FACES], :-1]
     m = len(t) // _ROWS_PER_TESTED
     top = np.sort(t @ normals.T, axis=0)[-m - 1 :]
-    hard = (top[-1] < _REACH) & (evenness(top) > max(0.27 + 1.15 / np.sqrt(m), 0.4))
+    hard = (top[-1] < _REACH) & (evenness(top) > edge_evenness(m))
     return normals[hard], (top[-1] + (top[-1] - top[0]) / m)[hard]
 
 

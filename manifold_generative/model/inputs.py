@@ -99,7 +99,7 @@ class Clues:
         return np.asarray(np.square(sparse_trend(x, self.tamed[:, outputs], terms)[1]).mean(0))
 
     def others(self, inputs: list[int]) -> Array:
-        "Up to 24 of the columns that are not among `inputs`."
+        "About two dozen, at most, of the columns that are not among `inputs`."
         rest = np.setdiff1d(np.arange(len(self.text)), inputs)
         return rest[:: 1 + len(rest) // JUDGED_COLUMNS]
 

@@ -13,14 +13,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from manifold_generative.columns.markers import (
-    FEW_LEVELS,
     any_special,
     find_atoms,
     recurring_blanks,
     sort_atoms,
     with_companions,
 )
-from ..columns.rules import Rule, find_steps
+from ..columns.rules import MOST_SETTINGS, Rule, find_steps
 from ..columns.schema import Schema, is_number
 from ..columns.training import DOUBTFUL, MARKED, Training
 from .completion import complete
@@ -128,7 +127,7 @@ def find_record(
     graded = np.setdiff1d(
         np.flatnonzero(free & (n_levels > 1) & (n_levels <= MOST_GRADES)), inputs or []
     )
-    smooth = np.flatnonzero(numbers & (n_levels > FEW_LEVELS))
+    smooth = np.flatnonzero(numbers & (n_levels > MOST_SETTINGS))
     angles, totals = list(find_angles(known, smooth)), find_totals(known, steps * numbers)
     flags = list(find_flags(known, graded, smooth))
     numbers[[*(a.column for a in angles), *(f.column for f in flags)]] = False
