@@ -2,7 +2,8 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Compiling every module of every library would take minutes, and few of them are ever imported.
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 # Each test worker has a core to itself, so its linear algebra must not start threads.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 
@@ -34,9 +35,10 @@ test: lint ## Lint, then run the tests and every notebook, and check the export 
 lint: .venv/.dev ## Run ruff and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 
 lab: .venv/.dev ## Open the notebooks in JupyterLab
+	@test -x $(BIN)/jupyter-lab || $(INSTALL) '.[lab]'
 	$(BIN)/jupyter lab nbs
 
 export: .venv/.dev ## Format and clean the notebooks, and write the package from them

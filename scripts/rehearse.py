@@ -17,7 +17,7 @@ from traitlets.config import Config
 
 from scripts.notebooks import NOT_EVALUATED
 
-PRELOADED = ["manifold_generative.evaluation.report", "matplotlib.pyplot", "seaborn", __name__]
+PRELOADED = ["scripts.preload", __name__]
 
 
 class _Shell(InteractiveShell):
@@ -30,6 +30,8 @@ def _run(path: Path) -> str:
     os.environ["MANIFOLD_GENERATIVE_PROFILE"] = "quick"
     shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.enable_matplotlib("inline")
+    # A tight box would draw each figure twice.
+    shell.run_line_magic("config", "InlineBackend.print_figure_kwargs = {'bbox_inches': None}")
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type == "code" and not NOT_EVALUATED.search(cell.source):
             with capture_output() as shown:

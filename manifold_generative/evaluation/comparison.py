@@ -15,8 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..columns.rules import MOST_SETTINGS
-from ..columns.rules import round_off
+from ..columns.rules import MOST_SETTINGS, round_off
 from .tidying import tidied
 from ..numerics.checks import Array
 from ..numerics.neighbors import distinct_rows

@@ -15,8 +15,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 from scipy.stats import binom, chi2
 
-from ..columns.rules import MOST_SETTINGS
-from ..columns.rules import find_strays
+from ..columns.rules import MOST_SETTINGS, find_strays
 from .comparison import Comparison, level_names, numeric_columns
 from .verdict import DEVIATIONS, Check, limits
 from ..geometry.surface import MOST_LANDMARKS, fit_surface
