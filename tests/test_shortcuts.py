@@ -1,5 +1,8 @@
 """What is done for speed gives the answer of the plain way."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -94,6 +97,18 @@ def test_a_higher_level_takes_more_refits(plane):
     for level in (0.9, 0.98):
         plane.estimate(lambda r, k=level: calls.append(k) or r["y"] > 1, level=level, n=1000)
     assert calls.count(0.98) - calls.count(0.9) == 160
+
+
+def test_generating_does_without_the_slowest_imports(tmp_path):
+    make_oscillator(60, 0).to_csv(tmp_path / "runs.csv", index=False)
+    script = """
+import sys
+from manifold_generative.cli import main
+assert main(["generate", sys.argv[1], "-n", "10", "-o", sys.argv[2]]) == 0
+assert not {"scipy.stats", "matplotlib", "torch"} & sys.modules.keys()
+"""
+    files = tmp_path / "runs.csv", tmp_path / "rows.csv"
+    subprocess.run([sys.executable, "-c", script, *files], check=True)
 
 
 def test_a_fit_shows_its_stages_as_they_advance(monkeypatch):

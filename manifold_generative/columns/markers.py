@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import comb
-from scipy.stats import binom, poisson
+from scipy.special import bdtrc, comb, pdtrc
 
 from .rules import MOST_SETTINGS, REPEATS, better_in_logs, has_levels
 from ..numerics.checks import Array
@@ -146,12 +145,12 @@ def recurring_blanks(blank: Array, predictable: Callable[[Array, int], bool]) ->
     counts = np.bincount(group)
     for i in np.argsort(-counts, kind="stable")[: (counts > 1).sum()]:
         k = (pattern := left[first[i]] & ~found[first[i]]).sum()
-        if k > 1 and poisson.sf(counts[i] - 1, n * q**k) * min(comb(d, k), 1e300) < UNLIKELY:
+        if k > 1 and pdtrc(counts[i] - 1, n * q**k) * min(comb(d, k), 1e300) < UNLIKELY:
             found[np.ix_(blank[:, pattern].all(1), pattern)] = True
     counts = (left := blank & ~found).sum(0)
     for j in np.flatnonzero(counts >= FEWEST).tolist():
         others = np.delete(counts, j)
         usual = max(np.quantile(others, 0.75), 0.5) / n if d > 1 else 1
-        if binom.sf(counts[j] - 1, n, usual) < UNLIKELY / d:
+        if bdtrc(counts[j] - 1, n, usual) < UNLIKELY / d:
             found[:, j] |= left[:, j] & (counts[j] >= COMMON * n or predictable(left[:, j], j))
     return found

@@ -10,7 +10,6 @@ __all__ = ['DIFFERENCE', 'DAMPING', 'ROUNDS', 'STIFFNESS', 'STIFFEST', 'TUNING_R
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata, zscore
 
 from .blocks import Block, make_block
 from .harmonics import spread_landmarks
@@ -18,6 +17,7 @@ from .process import FIRST_NUGGET, Kernel, tune
 from .trend import Trend
 from ..numerics.checks import Array
 from ..numerics.compute import stage
+from ..numerics.standardising import ranks, standardised
 
 # %% ../../nbs/method/15_refinement.ipynb #c08
 DIFFERENCE = 1e-4  # the step for a slope: small beside any length, and large beside rounding
@@ -55,7 +55,7 @@ def refine(
     x: Array | None = None,  # known coordinates, of unit spread
 ) -> tuple[Array, float]:
     "Coordinates of unit spread in which `y` is smooth, and its mean squared miss of the surface."
-    w, x = zscore(rankdata(phi, axis=0)), phi[:, :0] if x is None else x
+    w, x = standardised(ranks(phi)), phi[:, :0] if x is None else x
     d, few = w.shape[1], y[:TUNING_ROWS, :TUNING_AXES]
     kernel = Kernel(np.r_[np.full(x.shape[1], KNOWN_LENGTH), np.ones(d)], FIRST_NUGGET, True)
     for round_ in range(ROUNDS):
@@ -64,5 +64,5 @@ def refine(
         if round_ % 2 == 0:
             kernel = tune(kernel, some, Trend.linear(u)(some), few, TUNING_STEPS)
         step, miss = nearest_points(stiff_surface(kernel, u, y), u, y, d)
-        w = zscore(w + step)
+        w = standardised(w + step)
     return w, float(np.square(miss).sum(1).mean())

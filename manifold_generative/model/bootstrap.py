@@ -9,7 +9,7 @@ __all__ = ['perturbed', 'reweighted', 'central_interval', 'binomial_interval']
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import beta
+lazy from scipy.stats import beta
 
 from ..geometry.surface import Surface
 from .residuals import Residuals

@@ -13,7 +13,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import log_ndtr, ndtri, ndtri_exp
-from scipy.stats import rankdata
 
 from ..columns.rules import better_in_logs, find_steps, has_levels, on_steps
 from ..columns.training import MIN_ROWS
@@ -23,6 +22,7 @@ from ..geometry.surface import MOST_LANDMARKS, fit_surface
 from .inputs import as_numbers, categories_of
 from ..numerics.checks import Array
 from ..numerics.neighbors import distinct_rows
+from ..numerics.standardising import ranks
 
 # %% ../../nbs/internals/515_completion.ipynb #c05
 MOST_SCORES = 40  # ample for a smooth curve, and more would slow every pattern of blanks
@@ -181,7 +181,7 @@ def _like(column: Array, known: Array, limited: bool) -> Array:
 
 def _straighter_in_logs(x: Array, seen: Array) -> bool:
     "Whether the `seen` values lie nearer to a line against their normal scores in logarithms."
-    scores = ndtri((rankdata(x) - 0.5) / len(x))[seen]
+    scores = ndtri((ranks(x) - 0.5) / len(x))[seen]
     plain, logged = np.corrcoef([scores, x[seen], np.log(x[seen])])[0, 1:]
     return bool(logged > plain and np.ptp(np.log(x[seen])) > WIDE_IN_LOGS)
 

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.special import chdtrc
-from scipy.stats import rankdata
 
 from .families import legendre_terms
 from ..numerics.checks import Array
+from ..numerics.standardising import ranks
 
 # %% ../../nbs/internals/503_dependence.ipynb #c05
 DEGREE = 3  # a slope, a bend and a wiggle; each further feature blunts the test for those
@@ -32,7 +32,7 @@ def _features(x: Array, text: bool) -> Array:
     if text:
         terms = (x[:, None] == levels[1:]).astype(float)
     else:
-        terms = legendre_terms((rankdata(x) - 0.5) / len(x), min(DEGREE, len(levels) - 1))
+        terms = legendre_terms((ranks(x) - 0.5) / len(x), min(DEGREE, len(levels) - 1))
     return np.linalg.qr(terms - terms.mean(0))[0]
 
 

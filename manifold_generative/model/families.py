@@ -13,7 +13,6 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.special import expit, ndtr
-from scipy.stats import zscore
 
 from manifold_generative.model.shapes import (
     BETAS,
@@ -28,6 +27,7 @@ from manifold_generative.model.shapes import (
 )
 from ..numerics.checks import Array
 from ..numerics.radial import legendre_products
+from ..numerics.standardising import standardised
 
 # %% ../../nbs/method/12_marginals.ipynb #c06
 GRID = np.arange(-384, 385) / 64  # scores; a draw passes ±6 twice in a billion
@@ -80,7 +80,7 @@ def straightest(shapes: tuple[Shape, ...], x: Array) -> Shape:
 
 @lru_cache(16)
 def _standard_orders(shapes: tuple[Shape, ...], n: int) -> Array:
-    return np.asarray(zscore([expected_order(shape, n) for shape in shapes], axis=1))
+    return np.asarray(standardised(np.transpose([expected_order(shape, n) for shape in shapes])).T)
 
 # %% ../../nbs/method/12_marginals.ipynb #c14
 LEAST_WEIGHT = 0.01  # below this a family is dropped, or its wild tail would leak in

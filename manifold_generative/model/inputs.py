@@ -18,12 +18,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata, zscore
 
 from ..columns.rules import round_off
 from ..geometry.trend import sparse_trend
 from .dependence import Dependence
 from ..numerics.checks import Array
+from ..numerics.standardising import ranks, standardised
 
 # %% ../../nbs/internals/504_inputs.ipynb #c06
 UNIFORM_LIMIT, LATIN_LIMIT = 0.74, 0.02  # of W², as above
@@ -78,9 +78,9 @@ class Clues:
         self.tests = Dependence.of(self.x, self.text)
         self.conflict = (self.tests.pairs() < SIGNIFICANT) & (self.tests.strengths > STRONG_PAIR)
         np.fill_diagonal(self.conflict, True)
-        scores = zscore(ndtri((rankdata(self.x, axis=0) - 0.5) / len(self.x)))
+        scores = standardised(ndtri((ranks(self.x) - 0.5) / len(self.x)))
         alike = np.abs(scores.T @ scores) / len(self.x) - np.eye(len(self.text))
-        self.tamed = np.where(np.abs(plain := zscore(self.x)).max(0) < WILD, plain, scores)
+        self.tamed = np.where(np.abs(plain := standardised(self.x)).max(0) < WILD, plain, scores)
         self.twin = np.log(TWIN_GAP / (1 - alike.max(1)).clip(CLOSEST_GAP, TWIN_GAP))
 
     @cached_property
@@ -239,7 +239,7 @@ def find_inputs(runs: Array, text: Array, levels: Array) -> Guess:
         return Guess([])
     if len(columns) > MOST_COLUMNS:
         columns = columns[~round_off(x[:, columns])]
-        z = zscore(x[:, columns])
+        z = standardised(x[:, columns])
         alike = np.abs(np.einsum("ij,ij->j", z[:, 1:], z[:, :-1]))
         nearest = np.maximum(np.r_[0, alike], np.r_[alike, 0])
         nearest[[0, 1, -2, -1]] = 0  # the ends, and the columns that may be their twins

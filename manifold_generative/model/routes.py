@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.stats import ks_2samp
+lazy from scipy.stats import ks_2samp
 
 from ..geometry.blocks import principal_axes
 from ..geometry.diffusion_maps import DiffusionMaps

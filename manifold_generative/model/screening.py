@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.stats import norm
+from scipy.special import softmax
 
 from ..columns.evidence import Evidence
 from ..geometry.trend import Trend, sparse_trend
@@ -60,8 +60,8 @@ GRID = np.linspace(-FAR, FAR, 8193)  # so fine that a level is misread in one dr
 
 def clue_table(marginal: Marginal) -> Array:
     "A coordinate's clue at each score of the grid."
-    x, weights = marginal.values(GRID), norm.pdf(GRID) * (GRID[1] - GRID[0])
-    x = x - x @ weights / weights.sum()
+    x, weights = marginal.values(GRID), softmax(-(GRID**2) / 2)
+    x = x - x @ weights
     x /= np.sqrt(x**2 @ weights) + 1e-300
     return x if marginal.levels or np.abs(x).max() < FAR else GRID
 

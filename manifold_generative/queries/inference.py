@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import norm
+lazy from scipy.stats import norm
 
 from ..columns.schema import Schema, Table
 from ..model.bootstrap import Interval, binomial_interval, central_interval

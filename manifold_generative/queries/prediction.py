@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import mode
+lazy from scipy.stats import mode
 
 from ..columns.schema import Table
 from ..model.lifted import Lifted

@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from scipy.stats import qmc, sobol_indices
+lazy from scipy.stats import qmc, sobol_indices
 
 from ..columns.schema import Schema
 from ..model.lifted import Lifted
