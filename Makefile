@@ -4,6 +4,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Compiling every module of every library would take minutes, and few of them are ever imported.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
+# So those that are imported must be kept, or each new process would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 # Each test worker has a core to itself, so its linear algebra must not start threads.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 
