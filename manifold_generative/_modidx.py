@@ -1475,6 +1475,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                               'manifold_generative/model/invariants.py'),
                                                       'manifold_generative.model.invariants.Totals.keep': ( 'internals/invariants.html#totals.keep',
                                                                                                             'manifold_generative/model/invariants.py'),
+                                                      'manifold_generative.model.invariants._accidental': ( 'internals/invariants.html#_accidental',
+                                                                                                            'manifold_generative/model/invariants.py'),
                                                       'manifold_generative.model.invariants._difference': ( 'internals/invariants.html#_difference',
                                                                                                             'manifold_generative/model/invariants.py'),
                                                       'manifold_generative.model.invariants._flag': ( 'internals/invariants.html#_flag',

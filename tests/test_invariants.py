@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from manifold_generative import ManifoldGenerator
+from manifold_generative.datasets import make_oscillator
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -59,6 +60,12 @@ def test_an_input_beside_a_curve_is_not_under_its_peak(rng, inputs):
     curve = start[:, None] * (1 + np.sin(np.linspace(0.1, 3, 12) + damping[:, None]) / 2)
     model = fit(np.c_[damping, start, curve, curve.max(1)], inputs=inputs)
     assert "equal to the largest of 2 to 13" in str(model.rules_[14])
+
+
+def test_the_oscillator_gets_no_law_that_its_simulator_breaks():
+    model = fit(make_oscillator(300, 0))
+    assert model.rules_["peak"].laws == ("at least the largest of deflection_10 to deflection_120",)
+    assert not model.model_.record.orderings.broken(make_oscillator(30_000, 1).to_numpy()).any()
 
 
 @pytest.mark.parametrize(

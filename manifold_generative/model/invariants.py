@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['EXPECTED', 'EVEN', 'ONE_IN', 'FEWEST_MARGINS', 'FEWEST_RUNS', 'MANY_TIES', 'REACH', 'MUCH_WIDER', 'MOST_COLUMNS',
            'MOST_ALONE', 'MOST_PAIRED', 'MOST_CURVES', 'SEARCH_ROWS', 'GLANCE', 'SECOND_LOOK', 'ALIKE', 'ALIKE_ROWS',
-           'LAST_RESORT', 'ROUND_OFF', 'NO_PART', 'TOUCHING', 'BEFORE', 'AFTER', 'MOST_GRADES', 'LONG_ODDS', 'EACH',
-           'SPARE', 'FILLED', 'WIDE_GAP', 'END_RUNS', 'CLEARLY_WIDER', 'SEAM', 'FINE', 'PERIODS', 'crowded', 'Ordering',
-           'Orderings', 'find_orderings', 'Totals', 'find_totals', 'Flag', 'roundest', 'find_flags', 'Angle',
-           'find_angles']
+           'SHORTEST_CURVE', 'LAST_RESORT', 'ROUND_OFF', 'NO_PART', 'TOUCHING', 'BEFORE', 'AFTER', 'MOST_GRADES',
+           'LONG_ODDS', 'EACH', 'SPARE', 'FILLED', 'WIDE_GAP', 'END_RUNS', 'CLEARLY_WIDER', 'SEAM', 'FINE', 'PERIODS',
+           'crowded', 'Ordering', 'Orderings', 'find_orderings', 'Totals', 'find_totals', 'Flag', 'roundest',
+           'find_flags', 'Angle', 'find_angles']
 
 # %% ../../nbs/internals/517_invariants.ipynb #c02
 from collections.abc import Hashable, Iterator, Sequence
@@ -105,14 +105,14 @@ class Orderings:
         return np.asarray((rows.take(upper, axis=1) < rows.take(lower, axis=1)).any(1))
 
     def apart_from(self, inputs: list[int], runs: Array) -> Self:
-        "The same, less any input that merely resembles a point of the curve under a peak."
+        "The same, less any input that merely resembles a point of the curve beside it."
 
         def narrowed(o: Ordering) -> Ordering:
             tied = (runs[:, o.others] == runs[:, [o.column]]).any(0)
-            return replace(o, others=o.others[tied | ~np.isin(o.others, inputs)])
+            stray = np.isin(o.others, inputs) & ~tied
+            return o if stray.all() else replace(o, others=o.others[~stray])
 
-        peaks = (narrowed(o) if o.ties > MANY_TIES else o for o in self.each)
-        return replace(self, each=[o for o in peaks if len(o.others)])
+        return replace(self, each=list(map(narrowed, self.each)))
 
     def _with_laws(self, moved: Array, before: Array, fixed: Array) -> Array:
         "The `moved` rows with the laws met by other columns or, failing that, as they were."
@@ -173,6 +173,15 @@ def _orderings(x: Array, j: int, columns: Array, curve: Array, sign: int) -> lis
     return list(filter(None, each))
 
 
+SHORTEST_CURVE = 8  # columns: fewer that rise and fall together may be separate quantities
+
+
+def _accidental(o: Ordering, within: Array) -> bool:
+    "Whether it orders just one point from `within` a curve against one column further off."
+    pair = [o.column, *o.others.tolist()]
+    return bool(len(pair) == 2 and np.ptp(pair) > 1 and within[pair].any() and o.ties <= MANY_TIES)
+
+
 def find_orderings(runs: Array, columns: Array) -> Orderings:
     "The orderings among these `columns` that the runs obey and crowd against."
     z = np.nan_to_num(runs[:ALIKE_ROWS] - np.fmax.reduce(runs[:ALIKE_ROWS], axis=0))
@@ -189,6 +198,9 @@ def find_orderings(runs: Array, columns: Array) -> Orderings:
             near = np.intersect1d(columns, [j - 1, j + 1]) if inner[j] else columns
             found += _orderings(x, j, near, curve, sign)
     found = [o for o in found if o.ties > MANY_TIES or not field]
+    lengths = np.bincount(curve)[curve]
+    within = joined[:-1] & joined[1:] & (lengths >= SHORTEST_CURVE)
+    found = [o for o in found if not _accidental(o, within)]
     kept = [o for o in found if not Orderings([o]).broken(runs[SEARCH_ROWS:]).any()]
     if not kept or len(whole := runs[~np.isnan(runs).any(1)]) < FEWEST_RUNS:
         return Orderings(kept)
