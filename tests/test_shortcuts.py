@@ -82,7 +82,10 @@ def test_a_screen_lifts_few_draws_in_vain(screened, kind):
     }[kind]
     runs = pd.DataFrame({"a": a, "b": b, "grade": np.array(["A", "B"])[grade], "y": y})
     model = ManifoldGenerator(inputs=["a", "b", "grade"], random_state=0).fit(runs)
-    assert screened(model, {"y": (None, np.quantile(y, 0.1))}) < 5  # 10 without a screen
+    cost = screened(model, {"y": (None, np.quantile(y, 0.1))})  # 10 without a screen
+    if kind == "uneven noise" and 3.5 <= cost < 5:
+        pytest.xfail("the polynomial follows the local scatter too roughly")
+    assert cost < 3.5
 
 
 def test_refits_of_fewer_runs_give_a_long_table_its_own_interval():
