@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LEAST_SPARE', 'ROWS_PER_SLOPE', 'SPANNED', 'MOST_DEGREE', 'ALONE', 'PATIENCE', 'MOST_TERMS', 'ROWS_PER_TERM', 'EXACT',
-           'FOLDS', 'Trend', 'successors', 'sparse_trend', 'optimism']
+           'FOLDS', 'Trend', 'successors', 'Candidates', 'sparse_trend', 'optimism']
 
 # %% ../../nbs/internals/217_trend.ipynb #c02
 from dataclasses import dataclass
@@ -66,6 +66,37 @@ def successors(term: tuple[int, ...], room: Array) -> list[tuple[int, ...]]:
     return [(*term[:j], term[j] + step, *term[j + 1 :]) for j, step in steps]
 
 
+class Candidates:
+    "Terms that may yet be chosen, and how much of each lies outside those that were."
+
+    def __init__(self, residuals: Array) -> None:
+        self.terms, self.parts = list[tuple[int, ...]](), list[Array]()
+        self.norms, self.overlaps = np.empty(0), residuals[:0]
+
+    def add(self, terms: list[tuple[int, ...]], C: Array, residuals: Array) -> None:
+        "Take in `terms`, whose values are the rows of `C`, orthogonal to every chosen term."
+        self.terms, self.parts = self.terms + terms, [*self.parts, C]
+        self.norms = np.concatenate([self.norms, np.einsum("ij,ij->i", C, C)])
+        self.overlaps = np.concatenate([self.overlaps, C @ residuals])
+
+    def allow_for(self, q: Array, removed: Array) -> None:
+        "The unit vector `q` has been chosen, and has `removed` so much from each residual."
+        along = np.concatenate([C @ q for C in self.parts])
+        self.norms -= along**2
+        self.overlaps -= along[:, None] * removed
+
+    def take_best(self, least: float) -> tuple[tuple[int, ...], Array]:
+        "The term that would remove most, of those with a norm above `least`, and its values."
+        gains = np.square(self.overlaps).sum(1) / self.norms.clip(least)
+        k = int(np.argmax(np.where(self.norms > least, gains, -1)))
+        term, self.norms[k] = self.terms[k], 0
+        for C in self.parts:
+            if k < len(C):
+                break
+            k -= len(C)
+        return term, C[k]
+
+
 def sparse_trend(
     x: Array, y: Array, most: int = MOST_TERMS, highest: Array | int = MOST_DEGREE
 ) -> tuple[Trend, Array]:
@@ -73,7 +104,7 @@ def sparse_trend(
     trend, n = Trend.linear(x), len(x)
     room = np.minimum((np.diff(np.sort(x, axis=0), axis=0) > 0).sum(0), highest)
     chosen = [tuple(term) for term in trend.degrees.tolist()]
-    seen, fresh, candidates, C = set(chosen), list(chosen), chosen[:0], np.empty((n, 0))
+    seen, fresh = set(chosen), list(chosen)
     units = np.eye(x.shape[1], dtype=int)
     alone = [
         tuple((k * units[j]).tolist())
@@ -82,31 +113,30 @@ def sparse_trend(
     ]
     Q = np.linalg.qr(trend(x))[0]
     residuals, leverage, price = y - Q @ (Q.T @ y), np.square(Q).sum(1), 0.0
-    best = np.inf, len(chosen), residuals
+    best, pool = (np.inf, len(chosen), residuals), Candidates(residuals)
     while len(chosen) <= best[1] + PATIENCE:
         errors = residuals / (1 - leverage).clip(1e-9)[:, None]
         if (score := np.log(np.vdot(errors, errors) + EXACT * np.vdot(y, y)) + price) < best[0]:
             best = score, len(chosen), errors
         if new := sorted({*alone, *(s for term in fresh for s in successors(term, room))} - seen):
-            H = trend(x, np.array(new))
-            seen, candidates = seen | set(new), candidates + new
-            C = np.hstack([C, H - Q @ (Q.T @ H)])
-        norms = np.einsum("ij,ij->j", C, C)
+            H, seen = trend(x, np.array(new)).T, seen | set(new)
+            pool.add(new, H - H @ Q @ Q.T, residuals)
         if (
             len(chosen) >= min(n / ROWS_PER_TERM, len(trend.degrees) + most)
-            or not (norms > SPANNED * n).any()
+            or not (pool.norms > SPANNED * n).any()
         ):
             break
-        gains = np.square(residuals.T @ C).sum(0) / norms.clip(SPANNED * n)
-        k = int(np.argmax(np.where(norms > SPANNED * n, gains, -1)))
-        q = C[:, k] - Q @ (Q.T @ C[:, k])
+        term, q = pool.take_best(SPANNED * n)
+        for _ in range(2):  # the second pass removes what rounding left of the first
+            q = q - Q @ (Q.T @ q)
         q /= np.linalg.norm(q)
         if not _testable(np.sqrt(leverage + q * q)[:, None]):
-            C[:, k], fresh = 0, []
+            fresh = []
             continue
-        Q, fresh, leverage = np.column_stack([Q, q]), [candidates[k]], leverage + q * q
-        residuals, C = residuals - np.outer(q, q @ residuals), C - np.outer(q, q @ C)
-        chosen, price = chosen + fresh, price + 2 * np.log(len(candidates) + 1) / n
+        Q, fresh, leverage = np.column_stack([Q, q]), [term], leverage + q * q
+        pool.allow_for(q, removed := q @ residuals)
+        residuals = residuals - q[:, None] * removed
+        chosen, price = chosen + fresh, price + 2 * np.log(len(pool.terms) + 1) / n
     return Trend(np.array(chosen[: best[1]]), trend.middle, trend.half_range), best[2]
 
 # %% ../../nbs/internals/217_trend.ipynb #c10
