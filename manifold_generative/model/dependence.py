@@ -26,14 +26,17 @@ MOST_REPEATED = 64  # columns: each of their 2,016 pairs takes a pass over the r
 IN_STEP = 1.1  # distinct pairs per value: 1 in a repeated design, with room for a few odd runs
 
 
-def _features(x: Array, text: bool) -> Array:
-    "Orthonormal features of one column."
-    levels = np.unique(x)
-    if text:
-        terms = (x[:, None] == levels[1:]).astype(float)
-    else:
-        terms = legendre_terms((ranks(x) - 0.5) / len(x), min(DEGREE, len(levels) - 1))
-    return np.linalg.qr(terms - terms.mean(0))[0]
+def _orthonormal(terms: Array) -> Array:
+    return np.linalg.qr(terms - terms.mean(-2, keepdims=True))[0]
+
+
+def _features(x: Array, text: Array) -> list[Array]:
+    "Orthonormal features of each column."
+    smooth = _orthonormal(legendre_terms((ranks(x).T - 0.5) / len(x), DEGREE))
+    return [
+        _orthonormal(column[:, None] == levels[1:]) if flag else terms[:, : len(levels) - 1]
+        for column, levels, terms, flag in zip(x.T, map(np.unique, x.T), smooth, text, strict=True)
+    ]
 
 
 def _evidence(x: Array) -> Array:
@@ -62,7 +65,7 @@ class Dependence:
     @classmethod
     def of(cls, x: Array, text: Array) -> Self:
         "Test the columns `x`, none of them constant. `text` marks codes of categories."
-        features = [_features(column, flag) for column, flag in zip(x.T, text, strict=True)]
+        features = _features(x, text)
         freedom, F = np.array([f.shape[1] for f in features]), np.hstack(features)
         first, squares, n = freedom.cumsum() - freedom, np.square(F.T @ F), _evidence(x)
         total = np.add.reduceat(np.add.reduceat(squares, first, 0), first, 1)

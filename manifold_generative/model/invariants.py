@@ -150,36 +150,38 @@ def _ordering(x: Array, j: int, below: Array, sign: int) -> Ordering | None:
     if not crowded(own - top) or np.searchsorted(np.sort(own), top).mean() < 1:
         return None
     ties, reach = float(np.mean(own == top)), REACH * np.array([own.std(), top.std()])
-    return (
-        Ordering(j, below, sign, ties, float(np.quantile(own - top, 0.25)), reach)
-        if sign > 0 or (len(below) > 1 and ties > MANY_TIES)
-        else None
-    )
+    return Ordering(j, below, sign, ties, float(np.quantile(own - top, 0.25)), reach)
 
 
-def _orderings(x: Array, j: int, columns: Array, curve: Array, sign: int) -> list[Ordering]:
+def _never_above(x: Array, j: int, columns: Array) -> Array:
     below = columns[columns != j]
     for rows in (slice(GLANCE), slice(SECOND_LOOK), slice(None)):
         below = below[~(x[rows, below] > x[rows, j, None]).any(0)]
-    met = np.isin(curve[below], curve[below[(x[:, below] == x[:, j, None]).any(0)]])
-    if met.any() and (peak := _ordering(x, j, below[met], sign)) and peak.ties > MANY_TIES:
-        return [peak]
+    return below
+
+
+def _peak(x: Array, j: int, below: Array, curve: Array, sign: int) -> Ordering | None:
+    "The ordering of column `j` over the curves that it often ties with."
+    if not len(tied := below[(x[:, below] == x[:, j, None]).any(0)]):
+        return None
+    met = below[np.isin(curve[below], curve[tied])]
+    # A column that is at most one other is found from that other's side.
+    peak = _ordering(x, j, met, sign) if sign > 0 or len(met) > 1 else None
+    return peak if peak and peak.ties > MANY_TIES else None
+
+
+def _margins(x: Array, j: int, below: Array, curve: Array, within: Array) -> Iterator[Ordering]:
+    "Its orderings over one curve at a time, which single out no point from `within` a curve."
     # A column whose range lies wholly below needs no rule.
     near = below[np.fmax.reduce(x[:, below], axis=0) > np.fmin.reduce(x[:, j])]
-    each = (
-        _ordering(x, j, below[curve[below] == k], sign)
-        for k in np.unique(curve[near])[:MOST_CURVES]
-    )
-    return list(filter(None, each))
+    for k in np.unique(curve[near])[:MOST_CURVES]:
+        others = below[curve[below] == k]
+        singled = len(others) == 1 and abs(others[0] - j) > 1 and within[[j, *others]].any()
+        if not singled and (found := _ordering(x, j, others, 1)):
+            yield found
 
 
 SHORTEST_CURVE = 8  # columns: fewer that rise and fall together may be separate quantities
-
-
-def _accidental(o: Ordering, within: Array) -> bool:
-    "Whether it orders just one point from `within` a curve against one column further off."
-    pair = [o.column, *o.others.tolist()]
-    return bool(len(pair) == 2 and np.ptp(pair) > 1 and within[pair].any() and o.ties <= MANY_TIES)
 
 
 def find_orderings(runs: Array, columns: Array) -> Orderings:
@@ -191,16 +193,16 @@ def find_orderings(runs: Array, columns: Array) -> Orderings:
     if field := (~inner[columns]).sum() > MOST_ALONE:  # its columns are all alike
         inner[columns[MOST_PAIRED // 2 : -MOST_PAIRED // 2]] = True
     tried = columns if len(columns) <= MOST_COLUMNS else columns[~inner[columns]]
+    within = joined[:-1] & joined[1:] & (np.bincount(curve)[curve] >= SHORTEST_CURVE)
     found = list[Ordering]()
     for sign in (-1, 1):
         x = np.asfortranarray(sign * runs[:SEARCH_ROWS])
         for j in tried[np.argsort(np.nanmean(x[:, tried], axis=0), kind="stable")].tolist():
-            near = np.intersect1d(columns, [j - 1, j + 1]) if inner[j] else columns
-            found += _orderings(x, j, near, curve, sign)
-    found = [o for o in found if o.ties > MANY_TIES or not field]
-    lengths = np.bincount(curve)[curve]
-    within = joined[:-1] & joined[1:] & (lengths >= SHORTEST_CURVE)
-    found = [o for o in found if not _accidental(o, within)]
+            below = _never_above(x, j, columns[np.abs(columns - j) == 1] if inner[j] else columns)
+            if peak := _peak(x, j, below, curve, sign):
+                found.append(peak)
+            elif sign > 0 and not field:
+                found += _margins(x, j, below, curve, within)
     kept = [o for o in found if not Orderings([o]).broken(runs[SEARCH_ROWS:]).any()]
     if not kept or len(whole := runs[~np.isnan(runs).any(1)]) < FEWEST_RUNS:
         return Orderings(kept)

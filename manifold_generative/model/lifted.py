@@ -7,6 +7,7 @@ __all__ = ['PLACE_AXES', 'AXES_ROWS', 'AXES_COLUMNS', 'MOST_SINGLES', 'POOL', 'R
            'COVERAGE_DRAWS', 'NEARLY_EXACT', 'LIFTED_ROWS', 'text_columns', 'Layout', 'may_log', 'Drift', 'Lifted']
 
 # %% ../../nbs/internals/509_lifted.ipynb #c02
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -308,7 +309,9 @@ class Lifted:
             table.hold(rows, held, values)
         return rows
 
-    def rows_at(self, scores: Array, rng: np.random.Generator, *blends: Array) -> Array:
+    def rows_at(
+        self, scores: Array, rng: np.random.Generator, blends: Sequence[Array] = ()
+    ) -> Array:
         "A row for each of the coordinates' normal `scores`, with the residuals' `blends` if drawn."
 
         def block(rows: slice, rng: np.random.Generator) -> Array:

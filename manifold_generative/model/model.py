@@ -68,7 +68,8 @@ class Model:
             embedding.fitted_maps = wishes.maps.fit(embedding.table.z)
         with small_matrices() if table.runs.size < LARGE else nullcontext():
             model = cls(choose_law(embedding, wishes, rng), embedding, record)
-        record.orderings = record.orderings.apart_from(model.inputs, model.all_runs())
+        if record.orderings.each and model.inputs:
+            record.orderings = record.orderings.apart_from(model.inputs, model.all_runs())
         return model
 
     @property

@@ -131,7 +131,7 @@ class Screened:
         if columns[0] in (outputs := self.law.layout.outputs.tolist()):
             self.law, self.quantiles = by_error(self.law, outputs.index(columns[0]))
         (scores, *blends), clues, far = self._throw(PILOT, rng)
-        rows = self.law.rows_at(scores, rng, *blends)
+        rows = self.law.rows_at(scores, rng, blends)
         within = self._within(rows, columns).all(1)[~far]
         if FEWEST_ACCEPTED <= within.sum() <= MOST_ACCEPTED * len(within):
             closed = np.isfinite(self.limits[:, columns])
@@ -158,4 +158,4 @@ class Screened:
             return [part[passed] for part in draws]
 
         scores, *blends = map(np.concat, zip(*map_blocks(block, n, BLOCK), strict=True))
-        return self.law.rows_at(scores, rng, *blends)
+        return self.law.rows_at(scores, rng, blends)
