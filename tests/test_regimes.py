@@ -116,6 +116,34 @@ def test_no_row_lies_inside_a_jump(rng, d, blur):
     assert np.mean((height > 2.5) == (rows[:, 0] > 0.5)) > (0.88 if blur else 0.98)
 
 
+JUMPS = {  # the side, the smooth part and the height
+    "slanting": lambda a, b: (a + b > 0.9, 2 * b, 1),
+    "disc": lambda a, b: (np.hypot(a - 0.5, b - 0.5) < 0.3, np.exp(b), 1),
+    "band": lambda a, b: (np.abs(a - 0.5) < 0.2, 2 * b, 1),
+    "stairs": lambda a, b: (np.floor(3 * a), 2 * b**2, 1),
+    "growing": lambda a, b: (a > 0.5, a + 2 * b, 0.3 + 2 * b),
+    "doubling": lambda a, b: (a * b > 0.2, np.exp(a - 2 * b), np.exp(a - 2 * b)),
+}
+
+
+@pytest.mark.parametrize("form", JUMPS)
+def test_a_jump_that_leaves_no_gap_is_kept_beside_a_noisy_output(rng, form):
+    x = rng.random((200, 3))
+    side, smooth, height = JUMPS[form](*x.T[:2])
+    noisy = np.sin(3 * x[:, 1]) + rng.normal(0, 0.15, 200)
+    rows = fit(np.c_[x, smooth + side * height, noisy]).sample(5000)
+    side, smooth, height = JUMPS[form](*rows.T[:2])
+    level = (rows[:, 3] - smooth) / height
+    assert np.mean(np.abs(level - level.round()) > 0.15) < 0.005
+    assert np.mean(level.round() == side) > 0.96
+
+
+def test_a_steep_rise_is_no_jump(rng):
+    x = rng.random((200, 2))
+    rows = fit(np.c_[x, np.tanh(20 * x[:, 0] - 10) + rng.normal(x[:, 1], 0.03)]).sample(5000)
+    assert np.abs(rows[:, 2] - rows[:, 1] - np.tanh(20 * rows[:, 0] - 10)).max() < 0.3
+
+
 @pytest.mark.parametrize(
     "names", [range(60), [f"L{k}" for k in range(60)]], ids=["numbers", "text"]
 )

@@ -4,12 +4,11 @@
 
 # %% auto #0
 __all__ = ['TESTED_ROWS', 'DESIGNED', 'ORDINARY', 'DOUBTFUL', 'FEW_RUNS', 'CONFIRMED', 'MOST_CELLS', 'FEWEST_DRAWS', 'NEAR_RUNS',
-           'NEAR_DRAWS', 'NEAR_PROBES', 'PROMISING', 'JUMP_GAIN', 'MOST_JUMPS', 'SMALL_MISS', 'FEWEST_TO_EMBED',
-           'FEWEST_AXES', 'SPECTRUM_ROWS', 'REFINED_AXES', 'FLAT', 'SCATTERED', 'CURVED_GAIN', 'NEGLIGIBLE', 'LEEWAY',
-           'MOST_TESTED', 'FALSE_TIE', 'CHART_RUNS', 'ONE_IN', 'FEWEST_REMOTE', 'COVER_DRAWS', 'DEPARTURE_DRAWS',
-           'FEWEST_ALLOWED', 'MOST_DIMENSIONS', 'EMBEDDED_AXES', 'LONG', 'Wishes', 'lift_from', 'remoteness',
-           'with_jumps', 'with_hidden', 'by_inputs', 'free_columns', 'departure', 'follows_the_surface', 'by_diffusion',
-           'choose_law']
+           'NEAR_DRAWS', 'NEAR_PROBES', 'SMALL_MISS', 'FEWEST_TO_EMBED', 'FEWEST_AXES', 'SPECTRUM_ROWS', 'REFINED_AXES',
+           'FLAT', 'SCATTERED', 'CURVED_GAIN', 'NEGLIGIBLE', 'LEEWAY', 'MOST_TESTED', 'FALSE_TIE', 'CHART_RUNS',
+           'ONE_IN', 'FEWEST_REMOTE', 'COVER_DRAWS', 'DEPARTURE_DRAWS', 'FEWEST_ALLOWED', 'MOST_DIMENSIONS',
+           'EMBEDDED_AXES', 'LONG', 'Wishes', 'lift_from', 'remoteness', 'with_jumps', 'with_hidden', 'by_inputs',
+           'free_columns', 'departure', 'follows_the_surface', 'by_diffusion', 'choose_law']
 
 # %% ../../nbs/internals/512_routes.ipynb #c02
 from collections.abc import Callable, Sequence
@@ -38,7 +37,7 @@ from manifold_generative.model.embedding import (
     as_published,
 )
 from .inputs import Guess, find_inputs
-from .jumps import Jump, candidate_sides, jump_between
+from .jumps import MOST_JUMPS, Jump, candidates, jump_between
 from manifold_generative.model.lifted import (
     LIFTED_ROWS,
     Drift,
@@ -141,9 +140,6 @@ FEW_RUNS = 300  # to try a weak guess on first: quick to lift, yet enough to sho
 CONFIRMED = 0.95  # of the variance: too little is then left for the residual's shape to matter
 MOST_CELLS, FEWEST_DRAWS = 10**7, 400  # 80 MB of trial rows, but always enough for a quartile
 NEAR_RUNS, NEAR_DRAWS, NEAR_PROBES = 4000, 2000, 1000  # steady quartiles from a quick search
-PROMISING = 0.9  # of the error: one of several jumps may remove only a little of it by itself
-JUMP_GAIN = 0.5  # a steep but smooth rise gains a little from a cut too, and must not get one
-MOST_JUMPS = 4  # each costs a new lift for every candidate, and splits the runs further
 SMALL_MISS = 0.05  # of a column's spread: what the inputs leave is not worth coordinates
 FEWEST_TO_EMBED = 50  # runs: fewer cannot tell a curve or a sheet from scatter
 FEWEST_AXES = 5  # with fewer, uneven noise too would lie mostly along one or two
@@ -167,22 +163,23 @@ def remoteness(law: Lifted, rng: np.random.Generator) -> float:
 
 
 def with_jumps(law: Lifted, wishes: Wishes, rng: np.random.Generator) -> Lifted:
-    "The law with the side of each jump that clearly lessens the lift's worst error."
+    "The law with the side of each jump that clearly lessens the lift's error."
     table, layout, k = law.table, law.layout, len(law.layout.inputs)
-    y, usable = table.runs[: len(law.x), layout.outputs], np.arange(law.x.shape[1]) < k
-    text = np.isin(np.arange(len(usable)), list(layout.categories))
-    smooth = ~(table.rules.levels | table.rules.zeros)[layout.outputs]
-
-    def error(law: Lifted) -> float:
-        return float(np.max(law.misses.std(0) / y.std(0) * smooth))
-
-    for side in candidate_sides(law.surface, law.x[:, usable & ~text], y, smooth):
-        jump, x = jump_between(law.x, side, usable, text, rng)
-        tried = lift_from(table, layout.inputs, x[:, k:], wishes, rng, jumps=[*layout.jumps, jump])
-        if error(tried) < PROMISING * error(law) and len(jump.odds.weights) > 1:
-            tried = with_jumps(tried, wishes, rng) if len(layout.jumps) + 1 < MOST_JUMPS else tried
-            if error(tried) < JUMP_GAIN * error(law):
-                return tried
+    y, smooth = table.runs[: len(law.x), layout.outputs], ~(table.rules.levels | table.rules.zeros)
+    for sides, j, bar in candidates(law.surface, layout.numbers(law.x), y, smooth[layout.outputs]):
+        jumps, x = list(layout.jumps), law.x
+        for side in sides[: MOST_JUMPS - len(jumps)]:
+            places = np.arange(x.shape[1])
+            jump, wider = jump_between(
+                x, side, places < k, np.isin(places, [*layout.categories]), rng
+            )
+            if len(jump.odds.weights) > 1:
+                jumps, x = [*jumps, jump], wider
+        if len(jumps) > len(layout.jumps):
+            tried = lift_from(table, layout.inputs, x[:, k:], wishes, rng, jumps=jumps)
+            new, old = (each.misses.std(0) / y.std(0) for each in (tried, law))
+            if new[j] < bar * old[j] and new.mean() < old.mean():
+                return with_jumps(tried, wishes, rng)
     return law
 
 
