@@ -54,6 +54,14 @@ def test_inputs_are_found_among_the_outputs(seed):
     assert found(np.c_[x, curves(*x.T)], rng.permutation(15)) == [0, 1, 2]
 
 
+@pytest.mark.parametrize("step", [1, -1], ids=["first", "last"])
+@pytest.mark.parametrize("seed", range(4))
+def test_an_output_of_two_inputs_together_is_no_input(seed, step):
+    a, b, c = np.random.default_rng(seed).random((3, 80))
+    table = np.c_[a, b, c, np.abs(a - b), np.sin(3 * b + a) + c]
+    assert found(table, np.arange(5)[::step]) == [0, 1, 2]
+
+
 def test_replicated_designs_with_noise(rng):
     x = rng.random((40, 3)).repeat(6, axis=0)
     table = np.c_[x, curves(*x.T) + rng.normal(0, 0.02, (240, 12))]

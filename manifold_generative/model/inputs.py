@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['UNIFORM_LIMIT', 'LATIN_LIMIT', 'TWIN_GAP', 'CLOSEST_GAP', 'EVEN', 'LATIN', 'TWIN', 'EACH', 'TIED', 'IN_A_ROW',
            'PER_LOG_ERROR', 'OWN_SCATTER', 'SIGNIFICANT', 'STRONG_PAIR', 'STRONG_SET', 'WILD', 'TERMS',
-           'JUDGED_COLUMNS', 'RUNS_PER_INPUT', 'RIVALS', 'LEVEL_TERMS', 'STILL_MISSED', 'MOST_CANDIDATES',
-           'RUNS_PER_CANDIDATE', 'DETERMINED', 'WORSE_BY', 'TRIFLE', 'CLEAR_GAIN', 'MOST_ROWS', 'MOST_COLUMNS',
-           'unevenness', 'categories_of', 'as_numbers', 'Clues', 'independent_inputs', 'further_levels',
+           'JUDGED_COLUMNS', 'RUNS_PER_INPUT', 'RIVALS', 'JOINTLY_SET', 'LEVEL_TERMS', 'STILL_MISSED',
+           'MOST_CANDIDATES', 'RUNS_PER_CANDIDATE', 'DETERMINED', 'WORSE_BY', 'TRIFLE', 'CLEAR_GAIN', 'MOST_ROWS',
+           'MOST_COLUMNS', 'unevenness', 'categories_of', 'as_numbers', 'Clues', 'independent_inputs', 'further_levels',
            'correlated_neighbours', 'generating_set', 'Guess', 'find_inputs']
 
 # %% ../../nbs/internals/504_inputs.ipynb #c02
@@ -136,6 +136,15 @@ class Clues:
 
 # %% ../../nbs/internals/504_inputs.ipynb #c10
 RIVALS = 4  # the likeliest; each costs a fit, so these at most double the search
+JOINTLY_SET = 0.3  # of a column's variance left, where an independent one keeps about all of it
+
+
+def _without_interactions(clues: Clues, inputs: list[int]) -> list[int]:
+    for j in [inputs[-1], inputs[0]] if len(inputs) > 2 else []:
+        others = [k for k in inputs if k != j]
+        if clues.odds[j] >= 0 and clues.unexplained(others, np.array([j]))[0] < JOINTLY_SET:
+            return _without_interactions(clues, others)
+    return inputs
 
 
 def independent_inputs(clues: Clues) -> list[int]:
@@ -153,7 +162,7 @@ def independent_inputs(clues: Clues) -> list[int]:
     best = best_of([places, places[::-1], likeliest, np.argsort(entangled)])
     rivals = [j for j in likeliest if j not in best and clues.conflict[best, j].sum() <= 1][:RIVALS]
     orders = [np.array(list(dict.fromkeys([j, *best, *likeliest]))) for j in rivals]
-    return best_of(orders)
+    return _without_interactions(clues, best_of(orders))
 
 # %% ../../nbs/internals/504_inputs.ipynb #c12
 LEVEL_TERMS = 30  # a level that other levels fix moves in steps, which take many terms
