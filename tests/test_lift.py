@@ -24,6 +24,19 @@ def error_of(law, x=X, new=NEW, **options):
     return rms(LatentHarmonics(**options).fit(x, law(x)).predict(new) - law(new)) / law(new).std()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_noisy_output_leaves_the_exact_ones_exact(seed):
+    x, new = np.split((rng := np.random.default_rng(seed)).random((2200, 3)), [200])
+
+    def exact(a, b, c):
+        return np.c_[a + 2 * b + a * b * c, np.sin(4 * a * b + c)]
+
+    y = np.c_[exact(*x.T), rng.normal(np.sin(3.5 * x[:, 1] - 1.7), 0.3)]
+    errors = LatentHarmonics().fit(x, y).predict(new)[:, :2] - exact(*new.T)
+    assert rms(errors[:, 0]) < 1e-9
+    assert rms(errors[:, 1]) < 0.005
+
+
 def bump(x):
     return 1 / (1 + 4 * x[:, 0] ** 2 + x[:, 1] ** 2)
 

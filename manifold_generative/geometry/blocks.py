@@ -6,7 +6,7 @@
 __all__ = ['TUNING_ROWS', 'TUNING_AXES', 'DECISIVE', 'HARDER', 'LONGER', 'HOPEFUL', 'NEGLIGIBLE', 'FEWER', 'TRIAL_STEPS',
            'PART_RATIO', 'PART_ROWS', 'ROUNDING', 'ALL_BUT', 'MOST_ROUGH', 'ROWS_PER_AXIS', 'FAINT', 'LAST_BLOCK_END',
            'WORTH_THINNING', 'Block', 'left_out', 'alike', 'joined', 'make_block', 'held_out_error', 'tune_block',
-           'principal_axes', 'rough_columns', 'families', 'thinned', 'fit_blocks']
+           'principal_axes', 'roughness', 'families', 'thinned', 'fit_blocks']
 
 # %% ../../nbs/internals/218_blocks.ipynb #c02
 from dataclasses import dataclass, replace
@@ -204,26 +204,30 @@ def principal_axes(residuals: Array, total: float) -> tuple[Array, Array]:
     return residuals @ basis.T, basis
 
 
-def rough_columns(residuals: Array, basis: Array, errors: Array) -> Array:
-    "The columns that would spoil the others' axes, given each one's error under a common kernel."
+def roughness(residuals: Array, basis: Array, errors: Array) -> Array:
+    "A grade for each column, given its error: it would spoil the axes of any with a lower one."
     if len(basis) < residuals.shape[1]:
         alone = np.square(basis).sum(0) > 1 - ALL_BUT
         return np.asarray(alone & (alone.mean() <= MOST_ROUGH) & (len(basis) < len(residuals) / 2))
-    return np.asarray(
-        errors > HARDER * (errors.min() if len(basis) <= TUNING_AXES else np.median(errors))
-    )
+    if len(basis) > TUNING_AXES:
+        return np.asarray(errors > HARDER * np.median(errors))
+    sizes = np.log(errors + ROUNDING) / np.log(HARDER)
+    return np.asarray(np.floor(sizes - sizes.min()))
 
 
-def families(residuals: Array, rough: Array, total: float) -> list[tuple[Array, Array]]:
-    "The scores and directions of the smooth columns' axes, then of what they leave of the rough."
-    scores, own = principal_axes(residuals[:, ~rough], total)
-    basis, leading = np.zeros((len(own), len(rough))), slice(len(scores) // ROWS_PER_AXIS)
-    basis[:, ~rough] = own
-    basis[leading, rough] = np.linalg.lstsq(scores[:, leading], residuals[:, rough], rcond=FAINT)[0]
-    rest, own = principal_axes((residuals - scores @ basis)[:, rough], total)
-    others = np.zeros((len(own), len(rough)))
-    others[:, rough] = own
-    return [(scores, basis), (rest, others)]
+def families(residuals: Array, grades: Array, total: float) -> list[tuple[Array, Array]]:
+    "For each grade, the scores and directions of the axes of what the lower grades leave of it."
+    found, leading = [], slice(len(residuals) // ROWS_PER_AXIS)
+    for grade in np.unique(grades):
+        scores, own = principal_axes(residuals[:, grades == grade], total)
+        basis = np.zeros((len(own), len(grades)))
+        basis[:, grades == grade] = own
+        if (later := grades > grade).any():
+            slopes = np.linalg.lstsq(scores[:, leading], residuals[:, later], rcond=FAINT)[0]
+            basis[leading, later] = slopes
+            residuals = residuals - scores @ basis
+        found.append((scores, basis))
+    return found
 
 
 def thinned(block: Block, y: Array, allowance: float) -> Block:

@@ -157,7 +157,7 @@ def _never_above(x: Array, j: int, columns: Array) -> Array:
     below = columns[columns != j]
     for rows in (slice(GLANCE), slice(SECOND_LOOK), slice(None)):
         below = below[~(x[rows, below] > x[rows, j, None]).any(0)]
-    return below
+    return np.asarray(below)
 
 
 def _peak(x: Array, j: int, below: Array, curve: Array, sign: int) -> Ordering | None:
