@@ -41,7 +41,7 @@ LIFT = {
         "geometry.blocks.tune_block", lambda k, x, *_: (k, Trend.linear(x), 1.0), m.resonance
     ),
     "axes for rough columns": Ablation(
-        "geometry.surface.rough_columns", lambda left, *_: 0 * left[0] > 0, m.beside_a_kink
+        "geometry.surface.roughness", lambda left, *_: 0 * left[0] > 0, m.beside_a_kink
     ),
     "the Gaussian kernel": Ablation(
         "geometry.blocks.tune",

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNIFORM_LIMIT', 'LATIN_LIMIT', 'TWIN_GAP', 'CLOSEST_GAP', 'EVEN', 'LATIN', 'TWIN', 'EACH', 'TIED', 'IN_A_ROW',
            'PER_LOG_ERROR', 'OWN_SCATTER', 'SIGNIFICANT', 'STRONG_PAIR', 'STRONG_SET', 'WILD', 'TERMS',
-           'JUDGED_COLUMNS', 'RUNS_PER_INPUT', 'RIVALS', 'JOINTLY_SET', 'LEVEL_TERMS', 'STILL_MISSED',
+           'JUDGED_COLUMNS', 'RUNS_PER_INPUT', 'RIVALS', 'JOINTLY_SET', 'LEVEL_TERMS', 'STILL_MISSED', 'BESIDE_SCATTER',
            'MOST_CANDIDATES', 'RUNS_PER_CANDIDATE', 'DETERMINED', 'WORSE_BY', 'TRIFLE', 'CLEAR_GAIN', 'MOST_ROWS',
            'MOST_COLUMNS', 'unevenness', 'categories_of', 'as_numbers', 'Clues', 'independent_inputs', 'further_levels',
            'correlated_neighbours', 'generating_set', 'Guess', 'find_inputs']
@@ -167,6 +167,7 @@ def independent_inputs(clues: Clues) -> list[int]:
 # %% ../../nbs/internals/504_inputs.ipynb #c12
 LEVEL_TERMS = 30  # a level that other levels fix moves in steps, which take many terms
 STILL_MISSED = 0.7  # of a line's error: if bends remove more, the tie is no plain correlation
+BESIDE_SCATTER = 0.1  # next to the inputs, a column correlated above 0.95 is the first output
 MOST_CANDIDATES = 24  # each takes a fit on all the others, and some take several
 RUNS_PER_CANDIDATE = 8  # with fewer, a polynomial has no room for bends in that many columns
 DETERMINED = 2 * OWN_SCATTER  # lenient, since what remains must still show a clear gain
@@ -197,7 +198,8 @@ def correlated_neighbours(clues: Clues, inputs: list[int]) -> list[int]:
             among = inputs[0] < j < inputs[-1] or clues.odds[j] < 0
             if among and j not in inputs and not (clues.odds[j] > 0 or clues.text[j]):
                 plain, bent = (clues.unexplained(found, np.array([j]), n)[0] for n in (0, TERMS))
-                found += [j] if bent > max(OWN_SCATTER, STILL_MISSED * plain) else []
+                least = OWN_SCATTER if inputs[0] < j < inputs[-1] else BESIDE_SCATTER
+                found += [j] if bent > max(least, STILL_MISSED * plain) else []
     return sorted(found)
 
 

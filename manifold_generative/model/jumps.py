@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['SHARP', 'WIDE', 'BESIDE', 'MOST_JUMPS', 'PARTNERS', 'TERMS', 'DEGREE', 'REWEIGHTINGS', 'OUTLYING', 'STIFF_LENGTH',
-           'STIFF_NUGGET', 'ROUGH', 'FOLLOWED', 'WORTH_TRYING', 'GAP_GAIN', 'STEP_GAIN', 'Jump', 'jump_between',
-           'gaps_in', 'levelled', 'best_step', 'step_in', 'Candidate', 'candidates']
+           'STIFF_NUGGET', 'STIFF_SHARE', 'OWN_SHARE', 'ROUGH', 'FOLLOWED', 'GAP_GAIN', 'STEP_GAIN', 'Jump',
+           'jump_between', 'gaps_in', 'levelled', 'best_step', 'step_in', 'Candidate', 'candidates']
 
 # %% ../../nbs/internals/508_jumps.ipynb #c02
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ BESIDE = 5  # spacings on each side: enough for a median, and few enough to be l
 MOST_JUMPS = 8  # each is one more coordinate, and splits the runs further
 
 
-def gaps_in(y: Array, least: float, most: float) -> tuple[float, list[Array]]:
+def gaps_in(y: Array, least: float, most: float = np.inf) -> tuple[float, list[Array]]:
     "How plain the gaps in `y` are, of widths `least` to `most`, and which values lie above each."
     spacings, plainness, sides = np.diff(levels := np.unique(y)), 0.0, list[Array]()
     for k in BESIDE + np.argsort(-spacings[BESIDE:-BESIDE])[:MOST_JUMPS]:
@@ -87,6 +87,8 @@ def levelled(x: Array, y: Array, pairs: Array) -> Array:
 # %% ../../nbs/internals/508_jumps.ipynb #d66985d4
 OUTLYING = 2  # runs: a step that cuts off no more would merely fit outliers
 STIFF_LENGTH, STIFF_NUGGET = 2, 1e-2  # a bend or two across the runs, and a tenth left as noise
+STIFF_SHARE = 0.5  # each candidate costs a new lift, and a plain slope gives less
+OWN_SHARE = 0.15  # a smooth rise gives under 0.05, and a jump mostly over 0.2
 
 
 def best_step(P: Array, y: Array, column: Array) -> tuple[float, float]:
@@ -99,17 +101,18 @@ def best_step(P: Array, y: Array, column: Array) -> tuple[float, float]:
     return float(shares[k] * (x[k + 1] > x[k])), float(x[k] + x[k + 1]) / 2
 
 
-def step_in(u: Array, lengths: Array, x: Array, y: Array) -> tuple[float, Array]:
-    "That share for the best of the columns `x`, and who is above it. The kernel is on `u`."
-    K = Kernel(lengths.clip(STIFF_LENGTH), STIFF_NUGGET, gaussian=True).with_slope(u)[0]
-    P = Exact.of(K, STIFF_NUGGET, np.ones((n := len(u), 1))).P
+def step_in(kernel: Kernel, u: Array, x: Array, y: Array) -> Array | None:
+    "Which runs lie above a step in a column of `x`, if any. The `kernel` is on the rows `u`."
+    n, stiff = len(u), Kernel(kernel.lengths.clip(STIFF_LENGTH), STIFF_NUGGET, gaussian=True)
+    P, own = (Exact.of(k.with_slope(u)[0], k.nugget, np.ones((n, 1))).P for k in (stiff, kernel))
     share, cut, j = max((*best_step(P, y[:n], column[:n]), j) for j, column in enumerate(x.T))
-    return share, x[:, j] > cut
+    side = x[:, j] > cut
+    plain = share > STIFF_SHARE and best_step(own, y[:n], side[:n] * 1.0)[0] > OWN_SHARE
+    return side if plain else None
 
 # %% ../../nbs/internals/508_jumps.ipynb #e273ecc4
 ROUGH = 0.05  # of an output's spread: if no run is missed by more, no jump is worth finding
-FOLLOWED = 10  # times the largest miss: the lift already keeps to the sides of so wide a gap
-WORTH_TRYING = 0.5  # of the misfit: each candidate costs a new lift, and a slope gives less
+FOLLOWED = 10  # times the largest miss: so wide a gap in an output is one in the inputs too
 GAP_GAIN = 0.9  # of the error: the gap is the evidence, and the lift need only use it
 STEP_GAIN = 0.5  # a steep but smooth rise gains a little from a cut too, and must not get one
 
@@ -139,11 +142,10 @@ def candidates(surface: Surface, x: Array, y: Array, smooth: Array) -> Iterator[
         pairs = nearest(u / lengths, u / lengths, min(PARTNERS + 1, len(u)))[1]
         own, v = standardised(y[:, j]), Scale.of(x, natural_signs(x)).encode(x)
         logs = [standardised(np.log(np.abs(y[:, j])))] if signs(y[:, j]) else []
-        widths = misses[:, j].std(), FOLLOWED * np.abs(misses[:, j]).max()
-        views = [own, *(levelled(v, t, pairs) for t in [own, *logs])]
-        sides = max((gaps_in(t, *widths) for t in views), key=lambda found: found[0])[1]
+        least, most = misses[:, j].std(), FOLLOWED * np.abs(misses[:, j]).max()
+        gaps = [gaps_in(levelled(v, t, pairs), least) for t in [own, *logs]]
+        sides = max(gaps_in(own, least, most), *gaps, key=lambda found: found[0])[1]
         if sides := [side for side in sides if not (side == x.T).all(1).any()]:  # not yet known
             yield Candidate(sides, j, GAP_GAIN)
-        share, side = step_in(u, lengths, x, own)
-        if share > WORTH_TRYING:
+        if (side := step_in(block.kernel, u, x, own)) is not None:
             yield Candidate([side], j, STEP_GAIN)
