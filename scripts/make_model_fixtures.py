@@ -33,9 +33,9 @@ def small_table(n: int = 80) -> pd.DataFrame:
     )
 
 
-def fit_small_model(sampler: str) -> ManifoldGenerator:
-    "A model of `small_table` with the sampler of this name."
-    return ManifoldGenerator(sampler, bounds={"load": (1, 2)}, random_state=0).fit(small_table())
+def small_model(sampler: str) -> ManifoldGenerator:
+    "A generator for `small_table` with the sampler of this name, not yet fitted."
+    return ManifoldGenerator(sampler, bounds={"load": (1, 2)}, random_state=0)
 
 
 def reference_rows(model: ManifoldGenerator, n: int = 40) -> pd.DataFrame:
@@ -49,7 +49,7 @@ def write_fixtures(folder: Path) -> None:
     "Write `NAME.model` and `NAME.csv` for each sampler."
     folder.mkdir(parents=True, exist_ok=True)
     for name in NAMES:
-        model = fit_small_model(name)
+        model = small_model(name).fit(small_table())
         model.save(path := folder / f"{name}.model")
         reference_rows(model).to_csv(path.with_suffix(".csv"), index=False, float_format="%.8g")
         print(f"Wrote {path} ({path.stat().st_size / 1e3:.0f} kB)")

@@ -12,8 +12,8 @@ from manifold_generative.registry import CLASSES, SAMPLERS
 from scripts.make_model_fixtures import (
     FIXTURES,
     NAMES,
-    fit_small_model,
     reference_rows,
+    small_model,
     small_table,
 )
 
@@ -35,7 +35,7 @@ def share_of_equal_rows(rows, expected):
 
 @pytest.fixture(scope="module", params=NAMES)
 def model(request):
-    return fit_small_model(request.param)
+    return small_model(request.param).fit(small_table())
 
 
 def test_a_loaded_model_gives_the_same_answers(model, tmp_path):
@@ -101,7 +101,7 @@ def test_a_users_code_is_refused_by_name(options, name, tmp_path):
 def test_format_1_opens_whole(name, tmp_path):
     path, runs = FIXTURES / "format_1" / f"{name}.model", small_table()
     model, expected = ManifoldGenerator.load(path), pd.read_csv(path.with_suffix(".csv"))
-    assert model.get_params() == fit_small_model("auto" if name == "mcs" else name).get_params()
+    assert model.get_params() == small_model("auto" if name == "mcs" else name).get_params()
     assert isinstance(model.sampler_, CLASSES[SAMPLERS[name]])
     held = model.schema_.table(model.model_.table.runs).sort_values("load", ignore_index=True)
     pd.testing.assert_frame_equal(held, runs.sort_values("load", ignore_index=True))
