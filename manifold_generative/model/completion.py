@@ -9,6 +9,7 @@ __all__ = ['MOST_SCORES', 'RUNS_PER_SCORE', 'LEAST_NOISE', 'ROUNDS', 'FITTED_ROW
 
 # %% ../../nbs/internals/515_completion.ipynb #c02
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -92,15 +93,15 @@ def by_rows(
 # %% ../../nbs/internals/515_completion.ipynb #c07
 MOST_LIFTS = 3  # a lift costs far more than a ridge, and ended curves make many groups
 MOST_PREDICTORS = 24  # along a curve, further columns add little to the nearest
-SWEEPS = 4  # each takes a fit, and removes part of the bias that the one before left
+SWEEPS = 3  # each takes a fit, and removes part of the bias that the one before left
 NOISY = 0.02  # of a column's spread: the bias is of the noise's size, so less can be ignored
 FURTHEST = 30  # deviations: no plausible cell, but a wild draw in logarithms must stay finite
 RIDGES = 10.0 ** np.arange(-10, 4)  # from an all but exact fit to little more than the mean
-NOISY_TUNING = 150  # rows: with that much noise, finer lengths would not change the draws
-type Fit = Callable[[Array, Array, Array, int], tuple[Scale, Array, Array]]
+NOISY_TUNING = 150  # rows: tuning on 400 moved a noisy cap's share by no more than 0.003
+type Fit = Callable[[Array, Array, Array], tuple[Scale, Array, Array]]
 
 
-def ridge(x: Array, y: Array, used: Array, n_tuning: int) -> tuple[Scale, Array, Array]:
+def ridge(x: Array, y: Array, used: Array) -> tuple[Scale, Array, Array]:
     "The scale of `y`, its prediction on that scale, and the held-out misses of the runs `used`."
     scale, x = Scale.of(y[used], np.zeros(y.shape[1])), x - x[used].mean(0)
     t, (U, sizes, V) = scale.encode(y[used]), np.linalg.svd(x[used], full_matrices=False)
@@ -110,14 +111,17 @@ def ridge(x: Array, y: Array, used: Array, n_tuning: int) -> tuple[Scale, Array,
     return scale, x @ V.T * (sizes / (sizes**2 + RIDGES[best])) @ along, misses[best]
 
 
-def lift(x: Array, y: Array, used: Array, n_tuning: int) -> tuple[Scale, Array, Array]:
+def lift(
+    x: Array, y: Array, used: Array, n_tuning: int = TUNING_ROWS
+) -> tuple[Scale, Array, Array]:
     "As `ridge`, by a lift whose settings are chosen on `n_tuning` of those runs."
     surface = fit_surface(x[used], y[used], n_tuning=n_tuning)
     return surface.outputs, surface.scaled(x), surface.errors @ surface.basis
 
 
 def regressed(
-    fit: Fit,
+    rough: Fit,  # for noisy runs beside a cap, which take several fits
+    fine: Fit,
     x: Array,
     y: Array,
     unknown: Array,
@@ -127,18 +131,15 @@ def regressed(
 ) -> tuple[Array, Array]:
     "The columns `y` with their `unknown` runs drawn again given `x`, and the error of each."
     y, used, at = y.copy(), np.flatnonzero(~unknown)[:MOST_LANDMARKS], sides[unknown] != 0
-    for sweep in range(SWEEPS):
-        scale, t, misses = fit(x, y, used, NOISY_TUNING if sweep else TUNING_ROWS)
+    biased = at.any() and np.sqrt(np.square(rough(x, y, used)[2]).mean(0)).mean() > NOISY
+    used = np.arange(min(len(x), MOST_LANDMARKS)) if biased else used
+    for fit in [rough] * SWEEPS if biased else [fine]:
+        scale, t, misses = fit(x, y, used)
         t[used] = scale.encode(y[used]) - misses
         sd = np.sqrt(np.square(misses).mean(0)) + 1e-12
-        biased = at.any() and sd.mean() > NOISY
-        if sweep or not biased:
-            drawn = t[unknown] + rng.choice(misses, unknown.sum())
-            passing = beyond(t[unknown], sd, scale.encode(limits[unknown]), sides[unknown], rng)
-            y[unknown] = scale.decode(np.where(at, passing, drawn).clip(-FURTHEST, FURTHEST))
-        if not biased:
-            break
-        used = np.arange(min(len(x), MOST_LANDMARKS))
+        drawn = t[unknown] + rng.choice(misses, unknown.sum())
+        passing = beyond(t[unknown], sd, scale.encode(limits[unknown]), sides[unknown], rng)
+        y[unknown] = scale.decode(np.where(at, passing, drawn).clip(-FURTHEST, FURTHEST))
     return y, sd
 
 
@@ -253,12 +254,13 @@ def _regress_groups(
             outcomes[:, group[0]],
             done[np.argsort(np.abs(done - group.mean()))[:MOST_PREDICTORS]],
         )
-        ways: list[tuple[Fit, Array]] = [(ridge, np.c_[z[:, near], flags, 0 * z[:, 0]])]
-        ways += [(lift, x)] * int(x.size > 0 and k in np.argsort(worth)[-MOST_LIFTS:])
+        ways: list[tuple[Fit, Fit, Array]] = [(ridge, ridge, np.c_[z[:, near], flags, 0 * z[:, 0]])]
+        if x.size and k in np.argsort(worth)[-MOST_LIFTS:]:
+            ways.append((partial(lift, n_tuning=NOISY_TUNING), lift, x))
         if np.ptp(z[~runs][:, group], axis=0).all():
             tried = (
-                regressed(fit, u, z[:, group], runs, limits[:, group], sides[:, group], rng)
-                for fit, u in ways
+                regressed(*way, z[:, group], runs, limits[:, group], sides[:, group], rng)
+                for way in ways
             )
             z[:, group] = min(tried, key=lambda found: found[1].mean())[0]
         done = np.r_[done, group]
