@@ -201,6 +201,7 @@ def test_means_of_the_oscillator(oscillator):
     assert (np.mean([relative, *others], axis=0) < 0.1).all()
 
 
+@pytest.mark.filterwarnings("ignore:left .* cases blank")  # a blank counts as a miss
 @pytest.mark.parametrize(
     ("known", "n"), [(INPUTS, 400), (["temperature"], 400), (["peak", "gap"], 150)]
 )

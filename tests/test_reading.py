@@ -136,6 +136,11 @@ def test_options_settle_ambiguities(read):
         assert list(read("°C\n1\n2\n", encoding, encoding=encoding)) == ["°C"]
 
 
+def test_a_code_with_leading_zeros_is_seen_however_late(read):
+    lots = read("lot,x\n" + "7,0.5\n120,1.5\n" * 500 + "007,2.5\n" * 3)["lot"]
+    assert lots.value_counts().to_dict() == {"7": 500, "120": 500, "007": 3}
+
+
 def test_choosing_columns_and_dropping_rows(read):
     holed = SAVED["text id"].replace(",22,", ",,")
     assert list(read(holed, columns=["gap", "coupon"])) == ["gap", "coupon"]

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 lazy import pyarrow.dataset as ds
 
-from ..numerics.checks import check_choice, check_memory
+from ..numerics.checks import Array, check_choice, check_memory
 from ..numerics.compute import map_blocks
 from manifold_generative.tables.cells import (
     check_cells,
@@ -39,7 +39,6 @@ from manifold_generative.tables.layout import (
 )
 
 # %% ../../nbs/internals/702_reading.ipynb #c04
-_PADDED_ROWS = 200  # codes with leading zeros show early, and to search every row is slow
 _BLOCK_CELLS = 2**18  # 2 MB of numbers: worth a thread's while, and little to hold as text
 type Names = Iterable[Hashable] | str
 _UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")
@@ -66,22 +65,24 @@ def _to_frame(names: list[str] | None, body: Grid, decimal: str, categories: Nam
     kept, labels = _labels(names, body)
     text = [kept[j] for j in find_columns(categories, labels)]
     numeric = np.setdiff1d(np.flatnonzero(numeric_columns(body)), text)
-    padded = pc.match_substring_regex(body.take(slice(_PADDED_ROWS), numeric), r"^0\d+$")
-    numeric = numeric[~np.asarray(padded).reshape(len(body[:_PADDED_ROWS]), -1).any(0)]
     values = np.empty((len(body), len(numeric)))
-    whole = np.ones(len(numeric), dtype=bool)
+    whole, padded = np.ones(len(numeric), dtype=bool), np.zeros(len(numeric), dtype=bool)
+
+    def matching(rows: slice, which: Array, pattern: str) -> Array:
+        found = pc.match_substring_regex(body.take(rows, numeric[which]), pattern)
+        return np.asarray(np.asarray(found).reshape(len(values[rows]), -1).any(axis=0))
 
     def parse(rows: slice) -> None:
         block = values[rows]
         block[:] = to_numbers(body.take(rows, numeric), decimal).reshape(block.shape)
         plain = (block == np.rint(block)).all(axis=0)
-        pointed = pc.match_substring_regex(body.take(rows, numeric[plain]), f"[{decimal}eEdD]")
-        plain[plain] = ~np.asarray(pointed).reshape(len(block), -1).any(axis=0)
+        plain[plain] = ~matching(rows, plain, f"[{decimal}eEdD]")
         whole[~plain] = False
+        padded[np.flatnonzero(plain)[matching(rows, plain, r"^0\d+$")]] = True  # codes, like 007
 
     map_blocks(parse, len(body), _BLOCK_CELLS // max(len(numeric), 1))
     largest = np.maximum(values.max(axis=0), -values.min(axis=0))
-    real, whole = np.isfinite(largest) & ~whole, whole & (largest < 2**53)
+    real, whole = np.isfinite(largest) & ~whole, whole & ~padded & (largest < 2**53)
     others = np.setdiff1d(kept, numeric[real | whole])
     parts = [
         pd.DataFrame(values if real.all() else values[:, real], columns=numeric[real], copy=False),
