@@ -1,6 +1,7 @@
 """Our side wherever the whole `ManifoldGenerator` is measured."""
 
 import tempfile
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
@@ -41,22 +42,35 @@ def draw(path: str, n: int, stream: bool) -> Values:
     return {"seconds": timed(lambda: model.sample(n))[1]}
 
 
+ROUNDS = 5
+
+
 def _interfaces(runs: int, n: int, folder: Path, patience: float) -> Values:
     train, holdout = make_oscillator(runs, 0), make_oscillator(min(runs, 1000), 1)
     model, file = ManifoldGenerator(random_state=0), folder / "model.npz"
     _, fitting = timed(lambda: model.fit(train), patience)
-    drawn, drawing = timed(lambda: model.sample(n), patience)
+    drawn = model.sample(n)
     phi, transforming = timed(lambda: model.transform(drawn), patience)
     cases, level = holdout[["temperature", "load"]][: n // 1000], train["peak"].quantile(0.95)
     inputs = train.iloc[:, :3].sample(n // 20, replace=True, random_state=0)
+    questions = {
+        "sample": lambda m: m.sample(n),
+        "sample, given two values": lambda m: m.sample(n, given={"temperature": 150, "load": 1}),
+        "sample, an input in an interval": lambda m: m.sample(n, given={"load": (1, 1.1)}),
+        "sample, an output in its top 5%": lambda m: m.sample(n, given={"peak": (level, None)}),
+        "predict": lambda m: m.predict(inputs),
+        "estimate": lambda m: m.estimate(lambda table: table["peak"] > level),
+    }
+    # These are judged by their ratios, so they take turns. Each round has a copy of the model,
+    # since an estimate keeps its retunings, and only the first shows what a user waits.
+    rounds = [
+        [timed(partial(ask, fresh), 0)[1] for ask in questions.values()]
+        for fresh in map(deepcopy, [model] * (ROUNDS if patience else 1))
+    ]
+    answering = dict(zip(questions, np.median(rounds, axis=0).tolist(), strict=True))
     work = {
-        "sample, given two values": partial(model.sample, n, given={"temperature": 150, "load": 1}),
-        "sample, an input in an interval": partial(model.sample, n, given={"load": (1, 1.1)}),
-        "sample, an output in its top 5%": partial(model.sample, n, given={"peak": (level, None)}),
-        "predict": partial(model.predict, inputs),
         "inverse_transform": partial(model.inverse_transform, phi),
         "predict_quantiles": partial(model.predict_quantiles, cases),
-        "estimate": partial(model.estimate, lambda table: table["peak"] > level),
         "sensitivity": partial(model.sensitivity, "peak"),
         "suggest": partial(model.suggest, 20),
         "evaluate": partial(evaluate, drawn, train, holdout),
@@ -68,9 +82,8 @@ def _interfaces(runs: int, n: int, folder: Path, patience: float) -> Values:
         table, path = drawn[: n // 10] if ending == "xlsx" else drawn, folder / f"rows.{ending}"
         work[f"write_table, {len(table):,} rows of {ending}"] = partial(write_table, table, path)
         work[f"read_table, {len(table):,} rows of {ending}"] = partial(read_table, path)
-    # An estimate keeps its retunings, so only the first shows what a user waits.
-    times = {name: timed(task, patience * (name != "estimate"))[1] for name, task in work.items()}
-    return {"fit": fitting, "sample": drawing, "transform": transforming} | times
+    times = {name: timed(task, patience)[1] for name, task in work.items()}
+    return {"fit": fitting} | answering | {"transform": transforming} | times
 
 
 def interfaces(runs: int, n: int, patience: float) -> Values:
