@@ -88,7 +88,7 @@ def levelled(x: Array, y: Array, pairs: Array) -> Array:
 OUTLYING = 2  # runs: a step that cuts off no more would merely fit outliers
 STIFF_LENGTH, STIFF_NUGGET = 2, 1e-2  # a bend or two across the runs, and a tenth left as noise
 STIFF_SHARE = 0.5  # each candidate costs a new lift, and a plain slope gives less
-OWN_SHARE = 0.15  # a smooth rise gives under 0.05, and a jump mostly over 0.2
+OWN_SHARE = 0.15  # without noise, a smooth rise gives under 0.05 and a jump mostly over 0.2
 
 
 def best_step(P: Array, y: Array, column: Array) -> tuple[float, float]:
