@@ -201,12 +201,9 @@ def test_means_of_the_oscillator(oscillator):
     assert (np.mean([relative, *others], axis=0) < 0.1).all()
 
 
-@pytest.mark.filterwarnings("ignore:left .* cases blank")  # a blank counts as a miss
-@pytest.mark.parametrize(
-    ("known", "n"), [(INPUTS, 400), (["temperature"], 400), (["peak", "gap"], 150)]
-)
-def test_bands_of_the_oscillator_cover(oscillator, known, n):
-    fresh = make_oscillator(n, random_state=3)
+@pytest.mark.parametrize("known", [INPUTS, ["temperature"], ["peak", "gap"]])
+def test_bands_of_the_oscillator_cover(oscillator, known):
+    fresh = make_oscillator(400, random_state=3)
     fresh = fresh[fresh.gap < 5]
     bands = oscillator.predict_quantiles(fresh[known], [0.05, 0.95], n_draws=200)
     covered = ((bands[0.05] <= fresh) & (fresh <= bands[0.95])).drop(columns=known)
