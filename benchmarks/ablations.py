@@ -14,6 +14,7 @@ from scipy.stats import rankdata
 
 from benchmarks import measures as m
 from benchmarks.batch import Record
+from manifold_generative.geometry.blocks import principal_axes
 from manifold_generative.geometry.process import tune
 from manifold_generative.geometry.trend import Trend
 from manifold_generative.mixture.edges import Edges
@@ -41,7 +42,9 @@ LIFT = {
         "geometry.blocks.tune_block", lambda k, x, *_: (k, Trend.linear(x), 1.0), m.resonance
     ),
     "axes for rough columns": Ablation(
-        "geometry.surface.roughness", lambda left, *_: 0 * left[0] > 0, m.beside_a_kink
+        "geometry.surface.families",
+        lambda left, _, total: [principal_axes(left, total)],
+        m.beside_a_kink,
     ),
     "the Gaussian kernel": Ablation(
         "geometry.blocks.tune",

@@ -128,3 +128,11 @@ def test_a_noisy_output_beside_an_exact_one_is_no_input():
     y = (x := rng.random((300, 3))) @ [1, 2, 0]
     runs, no = np.c_[x, y, rng.normal(y, 0.3)], np.zeros(5, dtype=bool)
     assert find_inputs(runs, no, no).columns == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("place", "inputs"), [(3, [0, 1, 2]), (1, [0, 1, 2, 3])])
+def test_a_close_correlate_is_an_input_only_among_the_inputs(place, inputs):
+    rng = np.random.default_rng(0)
+    x = stats.qmc.LatinHypercube(3, seed=rng).random(80)
+    table = np.insert(np.c_[x, curves(*x.T)], place, rng.normal(x[:, 0], 0.065), axis=1)
+    assert found(table, np.arange(16)) == inputs

@@ -6,7 +6,7 @@
 __all__ = ['TUNING_ROWS', 'TUNING_AXES', 'DECISIVE', 'HARDER', 'LONGER', 'HOPEFUL', 'NEGLIGIBLE', 'FEWER', 'TRIAL_STEPS',
            'PART_RATIO', 'PART_ROWS', 'ROUNDING', 'ALL_BUT', 'MOST_ROUGH', 'ROWS_PER_AXIS', 'FAINT', 'LAST_BLOCK_END',
            'WORTH_THINNING', 'Block', 'left_out', 'alike', 'joined', 'make_block', 'held_out_error', 'tune_block',
-           'principal_axes', 'roughness', 'families', 'thinned', 'fit_blocks']
+           'principal_axes', 'beside_a_curve', 'roughness', 'families', 'thinned', 'fit_blocks']
 
 # %% ../../nbs/internals/218_blocks.ipynb #c02
 from dataclasses import dataclass, replace
@@ -204,12 +204,15 @@ def principal_axes(residuals: Array, total: float) -> tuple[Array, Array]:
     return residuals @ basis.T, basis
 
 
-def roughness(residuals: Array, basis: Array, errors: Array) -> Array:
+def beside_a_curve(basis: Array, n: int) -> Array:
+    "The few columns that no combination of the others gives, in `n` rows with these axes."
+    alone = np.square(basis).sum(0) > 1 - ALL_BUT
+    return np.asarray(alone & (alone.mean() <= MOST_ROUGH) & (len(basis) < n / 2))
+
+
+def roughness(errors: Array) -> Array:
     "A grade for each column, given its error: it would spoil the axes of any with a lower one."
-    if len(basis) < residuals.shape[1]:
-        alone = np.square(basis).sum(0) > 1 - ALL_BUT
-        return np.asarray(alone & (alone.mean() <= MOST_ROUGH) & (len(basis) < len(residuals) / 2))
-    if len(basis) > TUNING_AXES:
+    if len(errors) > TUNING_AXES:
         return np.asarray(errors > HARDER * np.median(errors))
     sizes = np.log(errors + ROUNDING) / np.log(HARDER)
     return np.asarray(np.floor(sizes - sizes.min()))

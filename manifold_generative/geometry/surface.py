@@ -15,6 +15,7 @@ from manifold_generative.geometry.blocks import (
     TUNING_AXES,
     TUNING_ROWS,
     Block,
+    beside_a_curve,
     families,
     fit_blocks,
     held_out_error,
@@ -37,11 +38,15 @@ SHORT_TREND = 20  # terms: enough to show that an output is all but a polynomial
 def axes_of(left: Array, u: Array, start: Kernel, sloped: bool) -> list[tuple[Array, Array]]:
     "The scores and directions of the axes of `left`: one family, or more if columns are rough."
     (scores, basis), u = principal_axes(left, left.size), u[:SEARCH_ROWS]
-    errors = (held_out_error(start, u, Trend.linear(u, sloped)(u), scores[: len(u)]) @ basis).std(0)
-    if 1 < left.shape[1] <= TUNING_AXES:
-        each = [sparse_trend(u, y[:, None], SHORT_TREND)[1].std() for y in left[: len(u)].T]
-        errors = np.minimum(errors, each)
-    grades = roughness(left, basis, errors)
+    if len(basis) < left.shape[1]:
+        grades = beside_a_curve(basis, len(left))
+    else:
+        H = Trend.linear(u, sloped)(u)
+        errors = (held_out_error(start, u, H, scores[: len(u)]) @ basis).std(0)
+        if 1 < len(errors) <= TUNING_AXES:
+            each = [sparse_trend(u, y[:, None], SHORT_TREND)[1].std() for y in left[: len(u)].T]
+            errors = np.minimum(errors, each)
+        grades = roughness(errors)
     return families(left, grades, left.size) if grades.any() else [(scores, basis)]
 
 # %% ../../nbs/method/11_lift.ipynb #c15

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LEAST_SPARE', 'ROWS_PER_SLOPE', 'SPANNED', 'MOST_DEGREE', 'ALONE', 'PATIENCE', 'MOST_TERMS', 'ROWS_PER_TERM', 'EXACT',
-           'FOLDS', 'Trend', 'successors', 'Candidates', 'sparse_trend', 'optimism']
+           'FOLDS', 'Trend', 'successors', 'TermPool', 'sparse_trend', 'optimism']
 
 # %% ../../nbs/internals/217_trend.ipynb #c02
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ def successors(term: tuple[int, ...], room: Array) -> list[tuple[int, ...]]:
     return [(*term[:j], term[j] + step, *term[j + 1 :]) for j, step in steps]
 
 
-class Candidates:
+class TermPool:
     "Terms that may yet be chosen, and how much of each lies outside those that were."
 
     def __init__(self, residuals: Array) -> None:
@@ -113,7 +113,7 @@ def sparse_trend(
     ]
     Q = np.linalg.qr(trend(x))[0]
     residuals, leverage, price = y - Q @ (Q.T @ y), np.square(Q).sum(1), 0.0
-    best, pool = (np.inf, len(chosen), residuals), Candidates(residuals)
+    best, pool = (np.inf, len(chosen), residuals), TermPool(residuals)
     while len(chosen) <= best[1] + PATIENCE:
         errors = residuals / (1 - leverage).clip(1e-9)[:, None]
         if (score := np.log(np.vdot(errors, errors) + EXACT * np.vdot(y, y)) + price) < best[0]:

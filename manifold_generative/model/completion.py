@@ -131,15 +131,16 @@ def regressed(
 ) -> tuple[Array, Array]:
     "The columns `y` with their `unknown` runs drawn again given `x`, and the error of each."
     y, used, at = y.copy(), np.flatnonzero(~unknown)[:MOST_LANDMARKS], sides[unknown] != 0
-    biased = at.any() and np.sqrt(np.square(rough(x, y, used)[2]).mean(0)).mean() > NOISY
-    used = np.arange(min(len(x), MOST_LANDMARKS)) if biased else used
-    for fit in [rough] * SWEEPS if biased else [fine]:
+    for fit in [fine, *[rough] * SWEEPS]:
         scale, t, misses = fit(x, y, used)
         t[used] = scale.encode(y[used]) - misses
         sd = np.sqrt(np.square(misses).mean(0)) + 1e-12
         drawn = t[unknown] + rng.choice(misses, unknown.sum())
         passing = beyond(t[unknown], sd, scale.encode(limits[unknown]), sides[unknown], rng)
         y[unknown] = scale.decode(np.where(at, passing, drawn).clip(-FURTHEST, FURTHEST))
+        if not at.any() or sd.mean() <= NOISY:
+            break
+        used = np.arange(min(len(x), MOST_LANDMARKS))
     return y, sd
 
 

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['UNIFORM_LIMIT', 'LATIN_LIMIT', 'TWIN_GAP', 'CLOSEST_GAP', 'EVEN', 'LATIN', 'TWIN', 'EACH', 'TIED', 'IN_A_ROW',
-           'PER_LOG_ERROR', 'OWN_SCATTER', 'SIGNIFICANT', 'STRONG_PAIR', 'STRONG_SET', 'WILD', 'TERMS',
-           'JUDGED_COLUMNS', 'RUNS_PER_INPUT', 'RIVALS', 'JOINTLY_SET', 'LEVEL_TERMS', 'STILL_MISSED', 'BESIDE_SCATTER',
+           'PER_LOG_ERROR', 'OWN_SCATTER', 'SIGNIFICANT', 'STRONG_PAIR', 'STRONG_SET', 'JOINTLY_SET', 'WILD', 'TERMS',
+           'JUDGED_COLUMNS', 'RUNS_PER_INPUT', 'RIVALS', 'LEVEL_TERMS', 'STILL_MISSED', 'BESIDE_SCATTER',
            'MOST_CANDIDATES', 'RUNS_PER_CANDIDATE', 'DETERMINED', 'WORSE_BY', 'TRIFLE', 'CLEAR_GAIN', 'MOST_ROWS',
            'MOST_COLUMNS', 'unevenness', 'categories_of', 'as_numbers', 'Clues', 'independent_inputs', 'further_levels',
            'correlated_neighbours', 'generating_set', 'Guess', 'find_inputs']
@@ -60,6 +60,7 @@ OWN_SCATTER = 0.02  # of a column's variance: a polynomial may miss this much of
 SIGNIFICANT = 1e-4  # twenty inputs make 190 pairs, and a false conflict would lose one of them
 STRONG_PAIR = 0.08  # a correlation of 0.28: a design's own slight ties must stay below it
 STRONG_SET = 0.2  # higher, since slight ties to several inputs add up
+JOINTLY_SET = 0.3  # of a column's variance left, where an independent one keeps about all of it
 WILD = 7  # deviations: one such run holds half the variance of a hundred
 TERMS = 12  # beyond the linear ones: enough for the main bends, and quick enough for many sets
 JUDGED_COLUMNS = 25  # evenly spaced; more would slow each fit and hardly move the mean error
@@ -76,6 +77,7 @@ class Clues:
 
     def __post_init__(self) -> None:
         self.tests = Dependence.of(self.x, self.text)
+        self.left: dict[tuple[int, ...], float] = {}  # of a column, by some others
         self.conflict = (self.tests.pairs() < SIGNIFICANT) & (self.tests.strengths > STRONG_PAIR)
         np.fill_diagonal(self.conflict, True)
         scores = standardised(ndtri((ranks(self.x) - 0.5) / len(self.x)))
@@ -108,13 +110,24 @@ class Clues:
         strength = self.tests.strengths[inputs].sum(0)
         return np.asarray((self.tests.against(inputs) < SIGNIFICANT) & (strength > STRONG_SET))
 
+    def jointly_set(self, j: int, inputs: list[int]) -> bool:
+        "Whether column `j` has no look of an input, and the other `inputs` together fix it."
+        if self.odds[j] < 0 or len(others := [k for k in inputs if k != j]) < 2:
+            return False
+        if (key := (j, *others)) not in self.left:
+            self.left[key] = self.unexplained(others, np.array([j]))[0]
+        return self.left[key] < JOINTLY_SET
+
     def independent_set(self, order: Array) -> list[int]:
-        "Take each column in turn that is independent of those already taken."
+        "Columns that are each independent of the others, preferred in this `order`."
         taken, free = list[int](), np.ones(len(order), dtype=bool)
         while free.any() and len(taken) < len(self.x) // RUNS_PER_INPUT:
             taken.append(int(order[free[order].argmax()]))
             free &= ~self.conflict[taken[-1]] & ~self.explained_by(taken)
-        return sorted(taken)
+        taken.sort()
+        while fixed := [j for j in (taken[-1], taken[0]) if self.jointly_set(j, taken)]:
+            taken.remove(fixed[0])
+        return taken
 
     def at_an_end(self, inputs: list[int]) -> float:
         "One if the columns stand together at an end, and less for each stranger among them."
@@ -136,15 +149,6 @@ class Clues:
 
 # %% ../../nbs/internals/504_inputs.ipynb #c10
 RIVALS = 4  # the likeliest; each costs a fit, so these at most double the search
-JOINTLY_SET = 0.3  # of a column's variance left, where an independent one keeps about all of it
-
-
-def _without_interactions(clues: Clues, inputs: list[int]) -> list[int]:
-    for j in [inputs[-1], inputs[0]] if len(inputs) > 2 else []:
-        others = [k for k in inputs if k != j]
-        if clues.odds[j] >= 0 and clues.unexplained(others, np.array([j]))[0] < JOINTLY_SET:
-            return _without_interactions(clues, others)
-    return inputs
 
 
 def independent_inputs(clues: Clues) -> list[int]:
@@ -162,7 +166,7 @@ def independent_inputs(clues: Clues) -> list[int]:
     best = best_of([places, places[::-1], likeliest, np.argsort(entangled)])
     rivals = [j for j in likeliest if j not in best and clues.conflict[best, j].sum() <= 1][:RIVALS]
     orders = [np.array(list(dict.fromkeys([j, *best, *likeliest]))) for j in rivals]
-    return _without_interactions(clues, best_of(orders))
+    return best_of(orders)
 
 # %% ../../nbs/internals/504_inputs.ipynb #c12
 LEVEL_TERMS = 30  # a level that other levels fix moves in steps, which take many terms

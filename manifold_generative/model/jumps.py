@@ -135,12 +135,15 @@ def _rough_outputs(misses: Array) -> list[int]:
 def candidates(surface: Surface, x: Array, y: Array, smooth: Array) -> Iterator[Candidate]:
     "What may be jumps in the `smooth` columns of `y`, which `surface` lifts from the rows `x`."
     misses = surface.errors @ surface.basis * smooth
-    for j in _rough_outputs(misses):
+    if not (rough := _rough_outputs(misses)):
+        return
+    v = Scale.of(x, natural_signs(x)).encode(x)
+    for j in rough:
         spread = np.square(surface.errors).sum(0) * np.square(surface.basis[:, j])
         block = surface.blocks[np.searchsorted(np.cumsum(surface.widths), spread.argmax(), "right")]
         u, lengths = block.x[:TUNING_ROWS], block.kernel.lengths
         pairs = nearest(u / lengths, u / lengths, min(PARTNERS + 1, len(u)))[1]
-        own, v = standardised(y[:, j]), Scale.of(x, natural_signs(x)).encode(x)
+        own = standardised(y[:, j])
         logs = [standardised(np.log(np.abs(y[:, j])))] if signs(y[:, j]) else []
         least, most = misses[:, j].std(), FOLLOWED * np.abs(misses[:, j]).max()
         gaps = [gaps_in(levelled(v, t, pairs), least) for t in [own, *logs]]
