@@ -14,6 +14,7 @@ from scipy import sparse
 
 from ..numerics.checks import Array
 from ..numerics.neighbors import nearest
+from ..numerics.radial import closest
 from ..samplers.kernel_density import silverman_width
 
 # %% ../../nbs/method/13_residuals.ipynb #c06
@@ -53,10 +54,10 @@ TERMS = 6  # enough for the blur to be nearly Gaussian
 
 def blur_weights(n: int, width: float, rng: np.random.Generator) -> Array:
     "For each of `n` draws, the weights of one error and of those that blur it."
-    g = rng.standard_normal((n, TERMS + 1))
-    g *= width / np.sqrt(np.einsum("ij,ij->i", g[:, 1:], g[:, 1:]))[:, None]
+    size = width / np.sqrt(TERMS)
+    g = rng.integers(2, size=(n, TERMS + 1), dtype=bool) * (2 * size) - size
     g[:, 0] = np.sqrt(1 - width**2)
-    return g
+    return np.asarray(g)
 
 
 def combine(values: Array, runs: Array, weights: Array) -> Array:
@@ -83,7 +84,7 @@ class Residuals:
         "The number of the centre nearest to each place."
         if not self.columns:
             return np.zeros(len(places), dtype=int)
-        return nearest(self.centres, places[:, self.columns], 1)[1][:, 0]
+        return closest(places[:, self.columns], self.centres)
 
     def local_mean(self, values: Array) -> Array:
         "The mean of `values`, which has a row for each run, over each centre's neighbours."
