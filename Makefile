@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Each test worker has a core to itself, so its linear algebra must not start threads.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 
-.PHONY: help demo test lint lab export notebooks docs serve benchmarks
+.PHONY: help demo test compiled lint lab export notebooks docs serve benchmarks
 
 help:
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -31,8 +31,13 @@ demo: .venv/.package ## Turn 300 simulated runs into 20,000 rows, a report and a
 	$(BIN)/manifold-generative generate demo/runs.csv -n 20000 --seed 0 -o demo/samples.csv --report demo/report.html
 	$(BIN)/python -m scripts.demo draw demo/runs.csv demo/samples.csv demo/picture.png
 
-test: lint ## Lint, then run the tests and every notebook, and check the export and the wheel
+test: .venv/.dev ## Lint, then run the tests and every notebook, and check the export and the wheel
+	@$(MAKE) --no-print-directory --jobs 2 lint compiled
 	$(ONE_THREAD) $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# Beside the lint, and once: on a first run each test worker would compile the same code.
+compiled: .venv/.dev
+	$(ONE_THREAD) $(BIN)/python -m scripts.preload
 
 lint: .venv/.dev ## Run ruff and mypy
 	$(BIN)/ruff check .

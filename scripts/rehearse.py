@@ -10,6 +10,7 @@ import traceback
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
@@ -30,7 +31,8 @@ def _run(path: Path) -> str:
     os.environ["MANIFOLD_GENERATIVE_PROFILE"] = "quick"
     shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.enable_matplotlib("inline")
-    # A tight box would draw each figure twice.
+    # A tight box would draw each figure once more, and so would the hook that refreshes a window.
+    plt.uninstall_repl_displayhook()
     shell.run_line_magic("config", "InlineBackend.print_figure_kwargs = {'bbox_inches': None}")
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type == "code" and not NOT_EVALUATED.search(cell.source):
