@@ -88,6 +88,15 @@ def test_a_screen_lifts_few_draws_in_vain(screened, kind):
     assert cost < 3.5
 
 
+def test_a_screen_keeps_the_tie_between_inputs(screened):
+    a, free, own = np.random.default_rng(0).normal(size=(3, 200))
+    b = 0.8 * a + 0.6 * own
+    runs = pd.DataFrame({"a": a, "free": free, "b": b, "y": a * free + b})
+    model = ManifoldGenerator(inputs=["a", "free", "b"], random_state=0).fit(runs)
+    assert model.model_.law.coordinates.members == [[0, 2]]
+    assert screened(model, {"y": (2, None)}) < 3.5
+
+
 def test_refits_of_fewer_runs_give_a_long_table_its_own_interval():
     x = np.random.default_rng(0).normal(size=4000)
     model = ManifoldGenerator(inputs=[0], random_state=0).fit(np.c_[x, 2 * x])
