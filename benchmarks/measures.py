@@ -262,9 +262,9 @@ def mixture_total(seed: int) -> float:
 
 
 def furthest(seed: int) -> float:
-    """Furthest draw, in deviations, from ten small tables with a skewed column and a flag"""
+    """Furthest draw, in deviations, from forty small tables with a skewed column and a flag"""
     rng, reaches = np.random.default_rng(seed), []
-    for a in rng.lognormal(size=(10, 100)):
+    for a in rng.lognormal(size=(40, 100)):
         runs = np.c_[a, np.sin(a) + a, np.sin(2 * a) > 0, rng.integers(0, 40, len(a))]
         rows = _fit(runs, seed, inputs=[]).sample(3000)
         reaches.append(np.abs((rows - runs.mean(0)) / runs.std(0)).max())
