@@ -14,7 +14,7 @@ lazy from scipy.stats import beta
 from ..geometry.surface import Surface
 from .residuals import Residuals
 from ..numerics.checks import Array
-from ..numerics.draws import pick, run_weights
+from ..numerics.draws import run_weights
 
 # %% ../../nbs/method/18_intervals.ipynb #c06
 def perturbed(surface: Surface, rng: np.random.Generator, share: float = 1) -> Surface:
@@ -26,10 +26,11 @@ def perturbed(surface: Surface, rng: np.random.Generator, share: float = 1) -> S
 # %% ../../nbs/method/18_intervals.ipynb #c09
 def reweighted(residuals: Residuals, rng: np.random.Generator, share: float = 1) -> Residuals:
     "The residuals with their neighbours redrawn, under a random weight on each run."
-    weights = run_weights(len(residuals.errors), rng, share)[residuals.near]
-    (count, k), rows = weights.shape, np.arange(len(weights))[:, None]
-    evenly = (np.arange(k) + rng.random((count, 1))) / k
-    return replace(residuals, near=residuals.near[rows, pick(weights, rows, evenly)])
+    near, (count, k) = residuals.near, residuals.near.shape
+    running = run_weights(len(residuals.errors), rng, share)[near].cumsum(1)
+    # Of k evenly spaced points, so many lie below each neighbour's running share of the weight.
+    below = np.ceil(k * (running / running[:, -1:]) - rng.random((count, 1))).astype(int)
+    return replace(residuals, near=near.repeat(np.diff(below, prepend=0).ravel()).reshape(count, k))
 
 # %% ../../nbs/method/18_intervals.ipynb #c11
 type Interval = tuple[float, float]

@@ -211,13 +211,14 @@ class Coordinates:
         return cls(marginals, [list(range(x.shape[1]))], [Kernels.on(_scores(marginals, x))])
 
     @property
+    def grouped(self) -> list[int]:
+        "The members of each group in turn."
+        return [j for group in self.members for j in group]
+
+    @property
     def alone(self) -> Array:
         "Which coordinates belong to no group."
-        return np.isin(
-            np.arange(len(self.marginals)),
-            [j for group in self.members for j in group],
-            invert=True,
-        )
+        return np.isin(np.arange(len(self.marginals)), self.grouped, invert=True)
 
     def scores(self, x: Array) -> Array:
         "The scores of the coordinates `x`."
@@ -227,11 +228,14 @@ class Coordinates:
         "The coordinates that have the scores `s`."
         return np.column_stack([law.values(c) for law, c in zip(self.marginals, s.T, strict=True)])
 
+    def draw_grouped(self, n: int, rng: np.random.Generator) -> Array:
+        "The scores of `n` draws of the `grouped` coordinates."
+        return np.hstack([np.empty((n, 0)), *(group.draw(n, rng) for group in self.groups)])
+
     def draw(self, n: int, rng: np.random.Generator) -> Array:
         "The scores of `n` draws."
         s = rng.standard_normal((n, len(self.marginals)))
-        for members, group in zip(self.members, self.groups, strict=True):
-            s[:, members] = group.draw(n, rng)
+        s[:, self.grouped] = self.draw_grouped(n, rng)
         return s
 
     def draw_given(self, places: list[int], x: Array, rng: np.random.Generator) -> Array:

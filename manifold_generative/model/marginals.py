@@ -91,7 +91,7 @@ class Marginal:
 
     def refit(self, n: int, rng: np.random.Generator) -> Marginal:
         "The law fitted to `n` of this one's own draws."
-        x = self.values(rng.standard_normal(n))
+        x = self.values(np.sort(rng.standard_normal(n)))  # in order, they are quicker to look up
         return (
             level_marginal(x)
             if self.levels

@@ -53,13 +53,15 @@ class Screen:
 
     def passes(self, clues: Array) -> Array:
         "Which draws may be accepted."
-        parts = np.array_split(clues, -(-len(clues) // IN_CACHE))
-        guesses = np.concat([self.trend(part) @ self.weights for part in parts])
+        guesses = np.concat(
+            map_blocks(lambda rows: self.trend(clues[rows]) @ self.weights, len(clues), IN_CACHE)
+        )
         return np.asarray(((guesses >= self.low) & (guesses <= self.high)).all(1))
 
 # %% ../../nbs/internals/523_screening.ipynb #f2dcaaed
 CELLS = 2**13  # so many that a level is misread in under one draw in 10,000
-FAR_CELLS, FAR = 4, 3.3  # at each end, and the score where they begin: one draw in 1,000 is there
+FAR_CELLS = 4  # at each end: one draw in 1,000 is there
+FAR = -ndtri(FAR_CELLS / CELLS)  # the score where they begin
 MIDDLES = ndtri((np.arange(CELLS) + 0.5) / CELLS)
 
 
@@ -99,7 +101,6 @@ class Screened:
     def __init__(self, law: Lifted, c: Evidence) -> None:
         limited = (np.isfinite(c.low) | np.isfinite(c.high)) & ~law.table.rules.constant
         self.law, self.columns, self.limits = law, np.flatnonzero(limited), np.r_[[c.low], [c.high]]
-        self._grouped = [j for group in law.coordinates.members for j in group]
         self.screen: Screen | None = None
         self.quantiles: Array | None = None
         self.untried = bool(limited.any()) and not len(law.table.strays)
@@ -110,11 +111,9 @@ class Screened:
 
     def _throw(self, n: int, rng: np.random.Generator) -> tuple[Draws, Array, Array]:
         "`n` draws, their clues, and which are too far out to judge."
-        joint = np.hstack(
-            [np.empty((n, 0)), *(g.draw(n, rng) for g in self.law.coordinates.groups)]
-        )
+        joint = self.law.coordinates.draw_grouped(n, rng)
         cells = rng.integers(CELLS, size=(len(self._tables), n), dtype=np.int16)
-        cells[self._grouped] = ndtr(joint.T) * CELLS
+        cells[self.law.coordinates.grouped] = ndtr(joint.T) * CELLS
         far = (cells.min(0) < FAR_CELLS) | (cells.max(0) >= CELLS - FAR_CELLS)
         clues = [table.take(k, mode="clip") for table, k in zip(self._tables, cells, strict=True)]
         if self.quantiles is None:
@@ -127,7 +126,7 @@ class Screened:
     def _rows(self, draws: Draws, rng: np.random.Generator) -> Array:
         cells, joint, *blends = draws
         scores = ndtri((cells + rng.random(cells.shape)) / CELLS)
-        scores[:, self._grouped] = joint
+        scores[:, self.law.coordinates.grouped] = joint
         return self.law.rows_at(scores, rng, blends)
 
     def _scaled(self, rows: Array, columns: Array) -> Array:
