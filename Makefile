@@ -2,8 +2,9 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALLER ?= $(BIN)/python -m pip install
 # Compiling every module of every library would take minutes, and few of them are ever imported.
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
+INSTALL := $(INSTALLER) --quiet --no-compile --constraint constraints.txt --editable
 # So those that are imported must be kept, or each new process would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 # Each test worker has a core to itself, so its linear algebra must not start threads.

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from models import oscillator_model
 from scipy import stats
 
 from manifold_generative import ManifoldGenerator
@@ -36,7 +37,7 @@ def gaussian():
 
 @pytest.fixture(scope="module")
 def oscillator():
-    return fit(make_oscillator(300, random_state=0))
+    return oscillator_model()
 
 
 @pytest.fixture(scope="module")
@@ -197,7 +198,7 @@ def test_means_of_the_oscillator(oscillator):
     assert relative["peak"] < 0.1
     assert relative.mean() < 0.1
     # The last deflection's error is between 5% and 11%, by the luck of the runs.
-    others = [relative_error(fit(make_oscillator(300, random_state=seed))) for seed in (1, 2, 3)]
+    others = [relative_error(oscillator_model(seed)) for seed in (1, 2, 3)]
     assert (np.mean([relative, *others], axis=0) < 0.1).all()
 
 

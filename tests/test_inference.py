@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from models import oscillator_model
 from scipy.stats import norm
 
 from manifold_generative import ManifoldGenerator
@@ -121,7 +122,7 @@ def test_repeating_the_runs_adds_no_certainty(runs):
 def test_the_chance_of_failure_at_a_temperature():
     truth, estimates = (make_oscillator(100_000, 1, temperature=200).peak > 15).mean(), []
     for seed in range(3):  # one 90% interval in ten should miss
-        model = ManifoldGenerator(random_state=0).fit(make_oscillator(N, random_state=seed))
+        model = oscillator_model(seed)
         estimates.append(model.estimate(lambda rows: rows.peak > 15, {"temperature": 200}, **SMALL))
     assert sum(covers(estimate, truth) for estimate in estimates) >= 2
     assert max(map(width, estimates)) < 0.1

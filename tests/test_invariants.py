@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from models import oscillator_model
 from scipy import stats
 
 from manifold_generative import ManifoldGenerator
@@ -63,7 +64,7 @@ def test_an_input_beside_a_curve_is_not_under_its_peak(rng, inputs):
 
 
 def test_the_oscillator_gets_no_law_that_its_simulator_breaks():
-    model = fit(make_oscillator(300, 0))
+    model = oscillator_model()
     assert model.rules_["peak"].laws == ("at least the largest of deflection_10 to deflection_120",)
     assert not model.model_.record.orderings.broken(make_oscillator(30_000, 1).to_numpy()).any()
 

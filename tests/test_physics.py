@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from models import oscillator_model
 from scipy import stats
 
 from manifold_generative import ManifoldGenerator
-from manifold_generative.datasets import make_oscillator
 
 TIMES = np.linspace(0.1, 2, 10)
 
@@ -73,7 +73,7 @@ def test_a_narrow_interval_of_an_output_in_logarithms(rng):
 
 
 def test_a_uniform_input_comes_out_uniform():
-    temperature = fit(make_oscillator(300, 0)).sample(100_000).temperature
+    temperature = oscillator_model().sample(100_000).temperature
     counts = np.histogram(temperature, np.linspace(25, 245, 45))[0]
     assert stats.chisquare(counts).pvalue > 0.001
 

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from models import oscillator_model
 from scipy import stats
 
 from manifold_generative import LatentHarmonics, ManifoldGenerator
@@ -23,7 +24,7 @@ INPUTS = ["temperature", "load", "gap"]
 
 @pytest.fixture(scope="module")
 def oscillator():
-    return ManifoldGenerator(random_state=0).fit(make_oscillator(300, 0))
+    return oscillator_model()
 
 
 @pytest.fixture(scope="module")
