@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import qr
-from scipy.ndimage import median_filter
+lazy from scipy.ndimage import median_filter
 
 from ..columns.rules import PILE
 from ..numerics.checks import Array
