@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from scipy.ndimage import gaussian_filter1d
 from scipy.special import ndtri
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+lazy from scipy.ndimage import gaussian_filter1d
 
 from ..numerics.checks import Array, check_positive
 

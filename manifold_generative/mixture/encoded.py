@@ -26,7 +26,7 @@ from ..numerics.neighbors import nearest
 # %% ../../nbs/internals/408_encoded.ipynb #c03
 RUNS_PER_SURE = 4  # where fewer runs than one in so many are sure, the doubtful ones are needed
 BLOCK_CELLS = 2**19  # 4 MB of floats for each thread
-SHORTEST_BLOCK, LONGEST_BLOCK = 32, 2048  # rows: fewer waste time in Python, more idle the threads
+SHORTEST_BLOCK, LONGEST_BLOCK = 32, 4096  # rows: fewer waste time in Python, more idle the threads
 WILD_MARGIN = 1.0  # of the data's width: a draw further out comes from a polynomial gone wild
 SUPPORTED_MARGIN = 0.25  # of that width: a tail goes past the last run, but a trend may not hold
 EDGE_MARGIN = 0.05  # of a column's range, since an inferred edge is not known exactly

@@ -11,8 +11,8 @@ __all__ = ['GRID', 'PLOTTED', 'LEAST_WEIGHT', 'MOST_TERMS', 'GAP', 'AROUND', 'NO
 from functools import cache, lru_cache
 
 import numpy as np
-lazy from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.special import expit, ndtr
+lazy from scipy.ndimage import gaussian_filter1d, median_filter
 
 from manifold_generative.model.shapes import (
     BETAS,
