@@ -112,15 +112,17 @@ def test_a_higher_level_takes_more_refits(plane):
     assert calls.count(0.98) - calls.count(0.9) == 160
 
 
-def test_generating_does_without_the_slowest_imports(tmp_path):
+def test_generating_and_estimating_do_without_the_slowest_imports(tmp_path):
     make_oscillator(60, 0).to_csv(tmp_path / "runs.csv", index=False)
     script = """
 import sys
 from manifold_generative.cli import main
 assert main(["generate", sys.argv[1], "-n", "10", "-o", sys.argv[2]]) == 0
+assert main(["fit", sys.argv[1], "-o", sys.argv[3]]) == 0
+assert main(["estimate", sys.argv[3], "--event", "peak=15:"]) == 0
 assert not {"scipy.stats", "matplotlib", "torch"} & sys.modules.keys()
 """
-    files = tmp_path / "runs.csv", tmp_path / "rows.csv"
+    files = tmp_path / "runs.csv", tmp_path / "rows.csv", tmp_path / "runs.model"
     subprocess.run([sys.executable, "-c", script, *files], check=True)
 
 

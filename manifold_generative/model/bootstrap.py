@@ -9,7 +9,7 @@ __all__ = ['perturbed', 'reweighted', 'central_interval', 'binomial_interval']
 from dataclasses import replace
 
 import numpy as np
-lazy from scipy.stats import beta
+from scipy.special import betainccinv, betaincinv
 
 from ..geometry.surface import Surface
 from .residuals import Residuals
@@ -45,5 +45,5 @@ def central_interval(value: float, refits: Array, level: float) -> Interval:
 def binomial_interval(share: float, n: float, level: float) -> Interval:
     "Clopper and Pearson's interval, for an event seen in this `share` of `n` runs."
     k, tail = share * n, (1 - level) / 2
-    low = beta.ppf(tail, k, n - k + 1) if share > 0 else 0
-    return float(low), float(beta.isf(tail, k + 1, n - k) if share < 1 else 1)
+    low = betaincinv(k, n - k + 1, tail) if share > 0 else 0
+    return float(low), float(betainccinv(k + 1, n - k, tail) if share < 1 else 1)

@@ -17,7 +17,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
-lazy from scipy.stats import norm
 
 from ..columns.schema import Schema, Table
 from ..model.bootstrap import Interval, binomial_interval, central_interval
@@ -151,7 +150,12 @@ def interval_of_runs(
         return lambda level: (-np.inf, np.inf)
     draws = (rng.multinomial(n, np.full(n, 1 / n))[group] for _ in range(RESAMPLES))
     error = np.std([of(runs.repeat(counts, axis=0)) for counts in draws]) + 1e-300
-    return lambda level: tuple(map(float, norm.interval(level, value, error)))  # type: ignore[return-value]
+
+    def interval(level: float) -> Interval:
+        reach = float(error * ndtri((1 + level) / 2))
+        return value - reach, value + reach
+
+    return interval
 
 
 def share_outside(model: Model, c: Conditions, rng: np.random.Generator) -> float:
