@@ -14,7 +14,7 @@ from scipy.special import betainccinv, betaincinv
 from ..geometry.surface import Surface
 from .residuals import Residuals
 from ..numerics.checks import Array
-from ..numerics.draws import run_weights
+from ..numerics.draws import pick_evenly, run_weights
 
 # %% ../../nbs/method/18_intervals.ipynb #c06
 def perturbed(surface: Surface, rng: np.random.Generator, share: float = 1) -> Surface:
@@ -26,11 +26,9 @@ def perturbed(surface: Surface, rng: np.random.Generator, share: float = 1) -> S
 # %% ../../nbs/method/18_intervals.ipynb #c09
 def reweighted(residuals: Residuals, rng: np.random.Generator, share: float = 1) -> Residuals:
     "The residuals with their neighbours redrawn, under a random weight on each run."
-    near, (count, k) = residuals.near, residuals.near.shape
-    running = run_weights(len(residuals.errors), rng, share)[near].cumsum(1)
-    # Of k evenly spaced points, so many lie below each neighbour's running share of the weight.
-    below = np.ceil(k * (running / running[:, -1:]) - rng.random((count, 1))).astype(int)
-    return replace(residuals, near=near.repeat(np.diff(below, prepend=0).ravel()).reshape(count, k))
+    near, weights = residuals.near, run_weights(len(residuals.errors), rng, share)
+    picks = pick_evenly(weights[near], near.shape[1], rng)
+    return replace(residuals, near=np.take_along_axis(near, picks, axis=1))
 
 # %% ../../nbs/method/18_intervals.ipynb #c11
 type Interval = tuple[float, float]

@@ -10,6 +10,7 @@ __all__ = ['MOST_PAIRS', 'MOST_POINTS', 'POOL', 'SUPPORT_POINTS', 'TRIAL_DRAWS',
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from ..geometry.support import Support, nearest_draws
-from .marginals import Marginal, level_marginal
+from .marginals import Marginal, level_marginal, refitted
 from ..numerics.checks import Array, new_seed
 from ..numerics.draws import pick, run_weights
 from ..numerics.estimators import Sampler
@@ -273,8 +274,9 @@ class Coordinates:
 
     def refit(self, n: int, rng: np.random.Generator, share: float) -> Coordinates:
         "The law that a `share` of `n` other runs might have given."
+        new = iter(refitted([*compress(self.marginals, self.alone)], round(share * n), rng))
         pairs = zip(self.marginals, self.alone, strict=True)
-        marginals = [law.refit(round(share * n), rng) if alone else law for law, alone in pairs]
+        marginals = [next(new) if alone else law for law, alone in pairs]
         return Coordinates(
             marginals, self.members, [group.refit(rng, share) for group in self.groups]
         )

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ..numerics.checks import Array
-from ..numerics.draws import pick
+from ..numerics.draws import pick, pick_evenly
 
 # %% ../../nbs/method/17_inversion.ipynb #c08
 def gauss_newton(J: Array, r: Array, pull: Array) -> tuple[Array, Array]:
@@ -86,8 +86,7 @@ def shortlist(gaps: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     certain = count // CERTAIN
     chances = np.r_[np.ones(certain), 1 / (ranks[certain:] + 1.0)]
     chances[certain:] *= (count - certain) / chances[certain:].sum()
-    evenly = (np.arange(count) + rng.random((len(gaps), 1))) / count
-    picks = pick(chances[None], np.zeros(evenly.shape, dtype=int), evenly)
+    picks = pick_evenly(np.broadcast_to(chances, gaps.shape), count, rng)
     return np.take_along_axis(np.argsort(gaps, axis=1), picks, axis=1), chances[picks]
 
 # %% ../../nbs/method/17_inversion.ipynb #c16

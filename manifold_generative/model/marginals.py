@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TAIL_SCORE', 'STOPPED', 'NOISE_REACH', 'POSTERIOR_KNOTS', 'SLIVER', 'Marginal', 'step_marginal', 'level_marginal',
-           'spread_ties', 'unclipped', 'fit_marginal']
+           'spread_ties', 'unclipped', 'fit_marginal', 'refitted']
 
 # %% ../../nbs/internals/502_marginals_class.ipynb #c02
 from dataclasses import dataclass, replace
@@ -89,9 +89,12 @@ class Marginal:
         mass = np.r_[0, np.diff(ndtr(s)) * np.exp((misfit**2).min() / 2 - misfit**2 / 2)].cumsum()
         return replace(self, scores=_to_scores(mass / mass[-1]), knots=x)
 
-    def refit(self, n: int, rng: np.random.Generator) -> Marginal:
-        "The law fitted to `n` of this one's own draws."
-        x = self.values(np.sort(rng.standard_normal(n)))  # in order, they are quicker to look up
+    def limited(self) -> Self:
+        "The law, held to its `least` value."
+        return self.given(self.least, np.inf) if self.values(GRID[:1]) < self.least else self
+
+    def fitted(self, x: Array) -> Marginal:
+        "A law of the same kind, fitted to the values `x`."
         return (
             level_marginal(x)
             if self.levels
@@ -154,16 +157,34 @@ def fit_marginal(
     smooth = x[x != 0] if zeros else x
     if not (len(smooth) and np.ptp(smooth)):
         return level_marginal(x)
-    knots = fit_knots(smooth := spread_ties(smooth), free)
+    smooth = spread_ties(smooth)
+    [knots] = fit_knots(smooth[None], free)
     if whole:  # a law that ends does so with a whole cell, and not with a sliver of the next
         cells = np.array([x.min() - 0.499, x.max() + 0.499])
         knots = knots.clip(
             *np.where(np.abs(knots[[0, -1]] - cells) < SLIVER, cells, [-np.inf, np.inf])
         )
     if not zeros:
-        law = Marginal(GRID, knots, whole, free=free, least=least)
-        return law.given(least, np.inf) if law.values(GRID[:1]) < least else law
+        return Marginal(GRID, knots, whole, free=free, least=least).limited()
     knots, share = knots.clip(0 if smooth[0] > 0 else -np.inf), np.mean(x == 0)
     p, below = ndtr(GRID) * (1 - share), ndtr(np.interp(0, knots, GRID)) * (1 - share)
     p = np.r_[p + share * (knots > 0), below, below, below + share]
     return Marginal(_to_scores(np.sort(p)), np.sort(np.r_[knots, 0, 0, 0]), whole, zeros, free=free)
+
+# %% ../../nbs/internals/502_marginals_class.ipynb #5f361e7b
+def refitted(laws: list[Marginal], n: int, rng: np.random.Generator) -> list[Marginal]:
+    "Each law, fitted to `n` of its own draws."
+    draws = [law.values(np.sort(rng.standard_normal(n))) for law in laws]
+    plain = [
+        i
+        for i, law in enumerate(laws)
+        if not (law.discrete or law.zeros or law.free)
+        and law.stops is None
+        and np.diff(draws[i]).all()
+    ]
+    knots = fit_knots(np.array([draws[i] for i in plain])) if plain else ()
+    found = {
+        i: Marginal(GRID, row, least=laws[i].least).limited()
+        for i, row in zip(plain, knots, strict=True)
+    }
+    return [found.get(i) or law.fitted(draws[i]) for i, law in enumerate(laws)]

@@ -54,11 +54,12 @@ BETAS = tuple(_beta(a, b) for a in BETA_GRID for b in BETA_GRID)
 STRIDE = 16  # on the usual grid of scores, that is a quantile every quarter of a deviation
 
 
-def fit_gamma(x: Array, scores: Array) -> tuple[float, Array]:
-    "The log-likelihood of the best gamma law for positive values, and its knots at `scores`."
-    mean, log_mean = x.mean(), np.log(x).mean()
+def fit_gamma(x: Array, scores: Array) -> tuple[Array, Array]:
+    "The log-likelihood of the best gamma law for each positive row, and its knots at `scores`."
+    mean, log_mean = x.mean(1), np.log(x).mean(1)
     gap = np.log(mean) - log_mean
     k = (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
-    likelihood = len(x) * (k * np.log(k / mean) - gammaln(k) + (k - 1) * log_mean - k)
-    some = np.log(gammaincinv(k, ndtr(scores[::STRIDE])).clip(1e-300))
-    return float(likelihood), mean / k * np.exp(np.interp(scores, scores[::STRIDE], some))
+    likelihood = x.shape[1] * (k * np.log(k / mean) - gammaln(k) + (k - 1) * log_mean - k)
+    some = np.log(gammaincinv(k[:, None], ndtr(scores[::STRIDE])).clip(1e-300))
+    logs = [np.interp(scores, scores[::STRIDE], row) for row in some]
+    return likelihood, (mean / k)[:, None] * np.exp(logs)
