@@ -27,8 +27,7 @@ def perturbed(surface: Surface, rng: np.random.Generator, share: float = 1) -> S
 def reweighted(residuals: Residuals, rng: np.random.Generator, share: float = 1) -> Residuals:
     "The residuals with their neighbours redrawn, under a random weight on each run."
     near, weights = residuals.near, run_weights(len(residuals.errors), rng, share)
-    picks = pick_evenly(weights[near], near.shape[1], rng)
-    return replace(residuals, near=np.take_along_axis(near, picks, axis=1))
+    return replace(residuals, near=pick_evenly(near, weights[near], near.shape[1], rng))
 
 # %% ../../nbs/method/18_intervals.ipynb #c11
 type Interval = tuple[float, float]

@@ -86,7 +86,9 @@ def shortlist(gaps: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     certain = count // CERTAIN
     chances = np.r_[np.ones(certain), 1 / (ranks[certain:] + 1.0)]
     chances[certain:] *= (count - certain) / chances[certain:].sum()
-    picks = pick_evenly(np.broadcast_to(chances, gaps.shape), count, rng)
+    picks = pick_evenly(
+        np.tile(ranks, (len(gaps), 1)), np.tile(chances, (len(gaps), 1)), count, rng
+    )
     return np.take_along_axis(np.argsort(gaps, axis=1), picks, axis=1), chances[picks]
 
 # %% ../../nbs/method/17_inversion.ipynb #c16

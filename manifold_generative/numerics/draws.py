@@ -9,6 +9,7 @@ __all__ = ['MARGIN', 'pick', 'pick_evenly', 'run_weights']
 import numpy as np
 
 from .checks import Array
+from .compiling import compiled
 
 # %% ../../nbs/internals/107_draws.ipynb #c03
 MARGIN = 1e-9  # keeps rounding from carrying a draw into the next row, even in a million cases
@@ -26,13 +27,24 @@ def pick(
     found = np.searchsorted(running.ravel(), case + u.clip(MARGIN, 1 - MARGIN))
     return np.asarray(found - case * weights.shape[1])
 
-# %% ../../nbs/internals/107_draws.ipynb #dd021ee8
-def pick_evenly(weights: Array, count: int, rng: np.random.Generator) -> Array:
-    "`count` columns for each row of `weights`, in order, at evenly spaced quantiles."
-    running, (cases, size) = weights.cumsum(1), weights.shape
-    below = np.ceil(count * (running / running[:, -1:]) - rng.random((cases, 1))).astype(int)
-    times = np.diff(below, prepend=0).ravel()
-    return np.tile(np.arange(size), cases).repeat(times).reshape(cases, count)
+# %% ../../nbs/internals/107_draws.ipynb #acfc52c6
+@compiled
+def _walk(choices: Array, weights: Array, offsets: Array, chosen: Array) -> None:
+    (cases, count), last = chosen.shape, choices.shape[1] - 1
+    for i in range(cases):
+        j, running, step = 0, weights[i, 0], weights[i].sum() / count
+        for k in range(count):
+            while running <= (k + offsets[i]) * step and j < last:
+                j += 1
+                running += weights[i, j]
+            chosen[i, k] = choices[i, j]
+
+
+def pick_evenly(choices: Array, weights: Array, count: int, rng: np.random.Generator) -> Array:
+    "`count` of each row's `choices`, in order, at evenly spaced quantiles of their `weights`."
+    chosen = np.empty((len(choices), count), dtype=choices.dtype)
+    _walk(choices, weights, rng.random(len(choices)), chosen)
+    return chosen
 
 # %% ../../nbs/internals/107_draws.ipynb #c06
 def run_weights(n: int, rng: np.random.Generator, share: float = 1) -> Array:
