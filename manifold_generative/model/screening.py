@@ -90,7 +90,7 @@ def by_error(law: Lifted, output: int) -> tuple[Lifted, Array | None]:
 LARGE_REQUEST, PILOT = 50_000, 16_000  # draws: a smaller request would not repay its pilot
 FEWEST_ACCEPTED, MOST_ACCEPTED = 400, 0.5  # rows, to fix a range; a share, to be worth a screen
 MOST_COLUMNS = 3  # the tightest: each further one loses as many rows, and drops fewer draws
-BLOCK = 2**15  # draws for a thread: enough of them pass to repay a lift
+BLOCK = 2**16  # draws for a thread: enough of them pass to repay a lift
 # The cells, the scores of the coordinates in groups, then the residuals' blends if they are a clue.
 type Draws = Sequence[Array]
 

@@ -17,7 +17,7 @@ from .batches import BATCH_CELLS
 from .conditions import Conditions
 
 # %% ../../nbs/internals/603_conditioning.ipynb #c04
-SHORTEST_ROUND, LONGEST_ROUND = 64, 2**17  # draws: the longest has room for a whole default batch
+SHORTEST_ROUND, LONGEST_ROUND = 64, 2**18  # draws: the longest has four blocks for a screen
 MOST_TRIES = 10_000  # for each row: beyond this, a thousand rows take over ten million draws
 GRACE = 5  # rows credited in advance, so that an unlucky start is not taken for failure
 SURPLUS, SPARE = 1.03, 16  # a few draws too many cost less than another round
