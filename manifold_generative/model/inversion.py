@@ -50,7 +50,7 @@ def with_slopes(problem: Inversion, s: Array, case: Array, some: Array) -> tuple
 
 # %% ../../nbs/method/17_inversion.ipynb #c13
 CURVATURE = 0.1  # the share of a step's change in f that its slope may have got wrong
-SETTLED = 1e-3  # a step in the scores after which the next would be about a millionth
+SETTLED = 1e-6  # for the next step, which is about this one times the distance `travelled`
 STALE = 0.03  # in the scores: a tenth of a kernel's width, within which the slope hardly changes
 MOST_STEPS, NEARLY_SETTLED = 15, 0.1  # a row that still moves by more has no mode nearby
 
@@ -75,7 +75,7 @@ def solve(
         travelled[active] = size + np.where(stale, 0, travelled[active])
         moved[active] = np.square(step[:, None] @ slope).mean((1, 2))
         log_weight[active] = np.where(size < NEARLY_SETTLED, -cost - np.log(sd).sum(1), -np.inf)
-        if not len(active := active[size > SETTLED]):
+        if not len(active := active[size * travelled[active] > SETTLED]):
             break
     return xi, log_weight
 
