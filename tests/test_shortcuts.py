@@ -14,7 +14,7 @@ from manifold_generative.datasets import make_oscillator
 from manifold_generative.geometry.blocks import joined, make_block
 from manifold_generative.geometry.process import Kernel
 from manifold_generative.geometry.trend import Trend
-from manifold_generative.model import screening
+from manifold_generative.mixture import screen
 from manifold_generative.model.lifted import Lifted
 from manifold_generative.model.means import is_smooth
 from manifold_generative.numerics import compute
@@ -57,7 +57,7 @@ def screened(monkeypatch):
         lifted, rows_at = [], Lifted.rows_at
         monkeypatch.setattr(Lifted, "rows_at", lambda *a: lifted.append(len(a[1])) or rows_at(*a))
         rows, cost = model.sample(50_000, 0, given=given), sum(lifted) / 50_000
-        monkeypatch.setattr(screening, "LARGE_REQUEST", np.inf)
+        monkeypatch.setattr(screen, "LARGE_REQUEST", np.inf)
         plain = model.sample(20_000, 1, given=given)
         numbers = rows.select_dtypes("number").columns
         assert stats.ks_2samp(rows[numbers], plain[numbers]).statistic.max() < 0.017

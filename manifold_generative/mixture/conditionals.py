@@ -172,7 +172,9 @@ def _by_likelihood(table: Encoded, c: Evidence) -> Array:
 def make_proposal(
     finisher: Finisher,
     evidence: Evidence,
-    plain: Callable[[int, np.random.Generator], Array],  # draws rows under no condition
+    plain: Callable[
+        [int, np.random.Generator], Array
+    ],  # rows under no condition, or those that pass a screen
 ) -> Proposal:
     "A function that tries to draw a row for each of some cases, and returns those that succeed."
     c, table = evidence, finisher.table
@@ -190,6 +192,7 @@ def make_proposal(
     def propose(case: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         if conditioner is None:
             rows = plain(len(case), rng)
+            case = case[: len(rows)]
         elif len(narrow):
             values = _values_within(conditioner, c.values[0, firm], box, len(case), rng)
             rows = conditioner.draw(values, np.arange(len(case)), rng)

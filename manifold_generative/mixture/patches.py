@@ -93,7 +93,7 @@ class Patches:
 
     def scores(self, patch: Array, rng: np.random.Generator) -> Array:
         "A draw of $\\xi$ in each of the patches `patch`."
-        xi = rng.standard_normal((len(patch), self.mean.shape[1]))
+        xi = rng.standard_normal((len(patch), self.root.shape[2]))
         return on_a_sphere(xi, self.along[patch], rng)
 
     def normal(self, patch: Array, xi: Array) -> Array:

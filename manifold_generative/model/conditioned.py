@@ -16,7 +16,7 @@ from ..mixture.conditionals import Proposal, narrow_columns
 from .coordinates import FURTHEST_SCORE
 from .inversion import THINNING, Inversion, choose_kernels, draw_scores
 from .lifted import Lifted
-from .screening import Screened
+from .screening import ScreenedLift
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/510_conditioned.ipynb #c06
@@ -256,7 +256,7 @@ def lifted_proposal(law: Lifted, c: Evidence) -> Proposal:
     by_level = stepped & (rules.levels[c.columns] | (c.values == 0))  # for each case
     patterns, pattern = np.unique(by_level, axis=0, return_inverse=True)
 
-    screened = Screened(law, c)
+    screened = ScreenedLift(law, c)
 
     @cache
     def drawer(kind: int) -> tuple[Conditioned, Array] | None:
@@ -267,7 +267,7 @@ def lifted_proposal(law: Lifted, c: Evidence) -> Proposal:
 
     def draw(kind: int, case: Array, rng: np.random.Generator) -> Array:
         if (found := drawer(kind)) is None:
-            return (screened if len(c.values) == 1 else law).draw(len(case), rng)
+            return screened.draw(len(case), rng)
         conditioned, values = found
         return table.in_blocks(
             lambda rows, rng: conditioned.draw(values, case[rows], rng), len(case), rng
