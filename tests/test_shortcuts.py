@@ -15,9 +15,12 @@ from manifold_generative.geometry.blocks import joined, make_block
 from manifold_generative.geometry.process import Kernel
 from manifold_generative.geometry.trend import Trend
 from manifold_generative.mixture import screen
+from manifold_generative.mixture.finishing import Finisher
+from manifold_generative.mixture.law import Mixture
 from manifold_generative.model.lifted import Lifted
 from manifold_generative.model.means import is_smooth
 from manifold_generative.numerics import compute
+from manifold_generative.queries import conditioning
 
 INPUTS = ["temperature", "load", "gap"]
 
@@ -51,12 +54,13 @@ def test_a_cap_is_left_to_the_draws():
 
 @pytest.fixture
 def screened(monkeypatch):
-    """Checks screened rows against plain rejection, and gives the draws lifted for each."""
+    """Checks screened rows against plain rejection, and gives the draws finished for each."""
 
     def compare(model, given):
-        lifted, rows_at = [], Lifted.rows_at
-        monkeypatch.setattr(Lifted, "rows_at", lambda *a: lifted.append(len(a[1])) or rows_at(*a))
-        rows, cost = model.sample(50_000, 0, given=given), sum(lifted) / 50_000
+        finished, rows_at, finish = [], Lifted.rows_at, Finisher.rows
+        monkeypatch.setattr(Lifted, "rows_at", lambda *a: finished.append(len(a[1])) or rows_at(*a))
+        monkeypatch.setattr(Finisher, "rows", lambda *a: finished.append(len(a[1])) or finish(*a))
+        rows, cost = model.sample(50_000, 0, given=given), sum(finished) / 50_000
         monkeypatch.setattr(screen, "LARGE_REQUEST", np.inf)
         plain = model.sample(20_000, 1, given=given)
         numbers = rows.select_dtypes("number").columns
@@ -96,6 +100,30 @@ def test_a_screen_keeps_the_tie_between_inputs(screened):
     model = ManifoldGenerator(inputs=["a", "free", "b"], random_state=0).fit(runs)
     assert model.model_.law.coordinates.members == [[0, 2]]
     assert screened(model, {"y": (2, None)}) < 3.5
+
+
+@pytest.mark.parametrize("kind", ["one column", "ring", "category", "many columns"])
+def test_a_mixture_finishes_few_draws_in_vain(screened, kind):
+    rng = np.random.default_rng(0)
+    angle, noise = rng.uniform(0, 2 * np.pi, 200), rng.normal(size=(200, 45))
+    ring = pd.DataFrame(np.c_[np.cos(angle), np.sin(angle)] + 0.05 * noise[:, :2])
+    runs = {
+        "one column": pd.DataFrame(noise[:, 0] + 4 * (angle > 2)),
+        "ring": ring,
+        "category": ring.assign(grade=np.where(noise[:, 2] > 0, "A", "B")),
+        "many columns": pd.DataFrame(np.exp(0.5 * (noise + angle[:, None] / 2))),
+    }[kind].rename(columns=str)
+    model = ManifoldGenerator(inputs=[], random_state=0).fit(runs)
+    assert isinstance(model.model_.law, Mixture)
+    given = {"0": (runs["0"].quantile(0.9), None)}
+    if kind == "ring":
+        given = {"0": (0.5, None), "1": (None, -0.5)}
+    assert screened(model, given) < 3  # about 10 without a screen
+
+
+def test_a_pilot_spans_the_short_rounds_of_a_wide_table(plane, screened, monkeypatch):
+    monkeypatch.setattr(conditioning, "LONGEST_ROUND", 7000)
+    assert screened(plane, {"y": (3.5, None)}) < 5
 
 
 def test_refits_of_fewer_runs_give_a_long_table_its_own_interval():

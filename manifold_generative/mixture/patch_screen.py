@@ -49,15 +49,13 @@ class ScreenedPatches(Screened):
         return (patch, scores), patches.place(patch, scores), np.zeros(n, dtype=bool)
 
     def _rows(self, draws: Draws, rng: np.random.Generator) -> Array:
-        Q, (r, d) = (
-            self._reduced[1],
-            (self.finisher.patches.mean.shape[1], self.finisher.patches.along.shape[1]),
-        )
+        patches, Q = self.finisher.patches, self._reduced[1]
+        r, d, Q_T = patches.mean.shape[1], patches.along.shape[1], Q.mT.copy()
 
         def block(rows: slice, rng: np.random.Generator) -> Array:
             patch, (t, g) = draws[0][rows], np.split(draws[1][rows], [d], axis=1)
             zeta = rng.standard_normal((len(patch), Q.shape[1]))
-            zeta += multiply(Q, patch, g - multiply(Q.mT, patch, zeta))
+            zeta += multiply(Q, patch, g - multiply(Q_T, patch, zeta))
             return self.finisher.rows(patch, *np.split(np.c_[t, zeta], [r], axis=1))
 
         return self.finisher.table.in_blocks(block, len(draws[0]), rng)
