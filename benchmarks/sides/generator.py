@@ -1,6 +1,7 @@
 """Our side wherever the whole `ManifoldGenerator` is measured."""
 
 import tempfile
+from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
@@ -45,6 +46,33 @@ def draw(path: str, n: int, stream: bool) -> Values:
 ROUNDS = 5
 
 
+def _in_turns(
+    model: ManifoldGenerator, asks: dict[str, Callable[[ManifoldGenerator], object]], rounds: int
+) -> Values:
+    """The median seconds of each question. They are judged by their ratios, so they take turns.
+
+    Each round has a copy of the model, since an estimate keeps its retunings, and only the first
+    shows what a user waits.
+    """
+    seconds = [
+        [timed(partial(ask, fresh), 0)[1] for ask in asks.values()]
+        for fresh in map(deepcopy, [model] * rounds)
+    ]
+    return dict(zip(asks, np.median(seconds, axis=0).tolist(), strict=True))
+
+
+def questions(train: np.ndarray, n: int, rounds: int) -> Values:
+    """The seconds for plain rows, and for two questions about the top 5% of the middle column."""
+    model, j = ManifoldGenerator(random_state=0).fit(train), train.shape[1] // 2
+    level = np.quantile(train[:, j], 0.95)
+    asks: dict[str, Callable[[ManifoldGenerator], object]] = {
+        "sample": lambda m: m.sample(n),
+        "sample, an output in its top 5%": lambda m: m.sample(n, given={j: (level, None)}),
+        "estimate": lambda m: m.estimate(lambda table: table[:, j] >= level),
+    }
+    return _in_turns(model, asks, rounds)
+
+
 def _interfaces(runs: int, n: int, folder: Path, patience: float) -> Values:
     train, holdout = make_oscillator(runs, 0), make_oscillator(min(runs, 1000), 1)
     model, file = ManifoldGenerator(random_state=0), folder / "model.npz"
@@ -61,13 +89,7 @@ def _interfaces(runs: int, n: int, folder: Path, patience: float) -> Values:
         "predict": lambda m: m.predict(inputs),
         "estimate": lambda m: m.estimate(lambda table: table["peak"] > level),
     }
-    # These are judged by their ratios, so they take turns. Each round has a copy of the model,
-    # since an estimate keeps its retunings, and only the first shows what a user waits.
-    rounds = [
-        [timed(partial(ask, fresh), 0)[1] for ask in questions.values()]
-        for fresh in map(deepcopy, [model] * (ROUNDS if patience else 1))
-    ]
-    answering = dict(zip(questions, np.median(rounds, axis=0).tolist(), strict=True))
+    answering = _in_turns(model, questions, ROUNDS if patience else 1)
     work = {
         "inverse_transform": partial(model.inverse_transform, phi),
         "predict_quantiles": partial(model.predict_quantiles, cases),

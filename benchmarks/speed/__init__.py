@@ -13,7 +13,7 @@ CASES: dict[str, Case] = {
         *(whole.ribbon, whole.tables, whole.interpolant),
         *(surrogates.curves, surrogates.one_output),
         *(stages.maps, stages.selection, stages.lift, stages.kernel, stages.plom),
-        *(interfaces.python, interfaces.start, interfaces.commands),
+        *(interfaces.python, interfaces.questions, interfaces.start, interfaces.commands),
         *(scale.growth, scale.million, scale.wide, scale.linear, scale.streaming, scale.gpu),
     )
 }

@@ -1,9 +1,10 @@
-"""Every call in Python and every command, small and large, on the simulated oscillator."""
+"""Every call and command on the simulated oscillator, and two questions about any table."""
 
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.faithfulness import load_tables
 from benchmarks.peers import call
 from benchmarks.speed.rows import Bench, Row, Side, cost
 from manifold_generative import write_table
@@ -52,6 +53,16 @@ def python(bench: Bench) -> Iterator[Row]:
             else:
                 yield Row(work, ours)
         yield Row(f"{size}: all of these", Side("ours", sum(times.values()), peak))
+
+
+def questions(bench: Bench) -> Iterator[Row]:
+    n, rounds = bench.size(100_000, 1000), bench.size(3, 1)
+    for name, table in list(load_tables(bench.data).items())[: 1 if bench.quick else None]:
+        times = call("generator.questions", train=table, n=n, rounds=rounds)
+        for question in (q for q in BESIDE_SAMPLING if q in times):
+            work = "{}, {:,} × {:,}: {}".format(name, *table.shape, question)
+            sides = Side("ours", times[question]), Side("sample", times["sample"])
+            yield cost(work, *sides, BESIDE_SAMPLING[question])
 
 
 def start(bench: Bench) -> Iterator[Row]:
