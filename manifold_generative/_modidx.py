@@ -1207,8 +1207,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                            'manifold_generative/mixture/screen.py'),
                                                     'manifold_generative.mixture.screen.Screened._throw': ( 'internals/screen.html#screened._throw',
                                                                                                             'manifold_generative/mixture/screen.py'),
-                                                    'manifold_generative.mixture.screen.Screened._within': ( 'internals/screen.html#screened._within',
-                                                                                                             'manifold_generative/mixture/screen.py'),
                                                     'manifold_generative.mixture.screen.Screened.draw': ( 'internals/screen.html#screened.draw',
                                                                                                           'manifold_generative/mixture/screen.py')},
             'manifold_generative.mixture.tuning': { 'manifold_generative.mixture.tuning.Trial': ( 'internals/tuning.html#trial',

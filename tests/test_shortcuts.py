@@ -121,6 +121,12 @@ def test_a_mixture_finishes_few_draws_in_vain(screened, kind):
     assert screened(model, given) < 3  # about 10 without a screen
 
 
+def test_an_interval_that_excludes_nothing_leaves_a_large_request_as_it_is():
+    runs = np.random.default_rng(0).normal(size=(100, 2))
+    model = ManifoldGenerator(inputs=[], random_state=0).fit(runs)
+    assert np.array_equal(model.sample(60_000, 0, given={0: (-99, 99)}), model.sample(60_000, 0))
+
+
 def test_a_pilot_spans_the_short_rounds_of_a_wide_table(plane, screened, monkeypatch):
     monkeypatch.setattr(conditioning, "LONGEST_ROUND", 7000)
     assert screened(plane, {"y": (3.5, None)}) < 5

@@ -65,12 +65,13 @@ class Screened(ABC):
         guessable: Array,  # which columns
     ) -> None:
         limited = np.flatnonzero((np.isfinite(c.low) | np.isfinite(c.high)) & guessable)
-        self.columns, self.limits = limited, np.array([c.low, c.high])
-        counts = self._within(table.runs[:, limited]).sum(0)
-        self.columns = limited[np.argsort(counts)[:MOST_COLUMNS]]
-        self.plain, self.asked, self.pilot = plain, 0, list[tuple[Array, Array]]()
-        self.untried = len(limited) > 0 and len(c.values) == 1 and not len(table.strays)
-        self.pilot_left = PILOT
+        runs = table.runs[:, limited]
+        excluded = ((runs < c.low[limited]) | (runs > c.high[limited])).sum(0)
+        self.columns = limited[np.argsort(-excluded)[:MOST_COLUMNS]]
+        self.limits = np.array([c.low, c.high])[:, self.columns]
+        self.untried = bool(excluded.any()) and len(c.values) == 1 and not len(table.strays)
+        self.plain, self.asked = plain, 0
+        self.pilot, self.pilot_left = list[tuple[Array, Array]](), PILOT
         self.screen: Screen | None = None
 
     @abstractmethod
@@ -85,16 +86,12 @@ class Screened(ABC):
     def _guess(self, clues: Array, values: Array, within: Array) -> Guess:
         "The way to guess, from a pilot's `clues`, limited `values` and which are `within`."
 
-    def _within(self, values: Array) -> Array:
-        low, high = self.limits[:, self.columns]
-        return np.asarray((values >= low) & (values <= high))
-
     def _fitted(self, clues: Array, values: Array) -> Screen | None:
-        within = self._within(values).all(1)
+        within = ((values >= self.limits[0]) & (values <= self.limits[1])).all(1)
         if not FEWEST_ACCEPTED <= within.sum() <= MOST_ACCEPTED * len(within):
             return None
-        closed = np.isfinite(self.limits[:, self.columns])
-        screen = Screen.fit(self._guess(clues, values, within), clues[within], closed)
+        guess = self._guess(clues, values, within)
+        screen = Screen.fit(guess, clues[within], np.isfinite(self.limits))
         return screen if screen.passes(clues).mean() < MOST_ACCEPTED else None
 
     def _piloted(self, n: int, rng: np.random.Generator) -> Array:
