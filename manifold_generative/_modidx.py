@@ -1059,6 +1059,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                              'manifold_generative/mixture/encoded.py'),
                                                      'manifold_generative.mixture.encoded.Encoded.of_training': ( 'internals/encoded.html#encoded.of_training',
                                                                                                                   'manifold_generative/mixture/encoded.py'),
+                                                     'manifold_generative.mixture.encoded.Encoded.pick_strays': ( 'internals/encoded.html#encoded.pick_strays',
+                                                                                                                  'manifold_generative/mixture/encoded.py'),
                                                      'manifold_generative.mixture.encoded.Encoded.project': ( 'internals/encoded.html#encoded.project',
                                                                                                               'manifold_generative/mixture/encoded.py'),
                                                      'manifold_generative.mixture.encoded.Encoded.released': ( 'internals/encoded.html#encoded.released',

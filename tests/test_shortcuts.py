@@ -127,6 +127,17 @@ def test_an_interval_that_excludes_nothing_leaves_a_large_request_as_it_is():
     assert np.array_equal(model.sample(60_000, 0, given={0: (-99, 99)}), model.sample(60_000, 0))
 
 
+@pytest.mark.parametrize("inputs", [[], [0]])
+def test_a_screen_keeps_the_share_of_a_stray_run(inputs):
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    runs = np.c_[x, x + 0.1 * noise]
+    runs[0, 1] = 1e4
+    model = ManifoldGenerator(inputs=inputs, random_state=0).fit(runs)
+    assert len(model.model_.table.strays) == 1
+    plain, rows = model.sample(200_000)[:, 1], model.sample(50_000, given={1: (1.3, None)})[:, 1]
+    assert np.mean(rows == 1e4) == pytest.approx(1 / 200 / np.mean(plain > 1.3), rel=0.07)
+
+
 def test_a_pilot_spans_the_short_rounds_of_a_wide_table(plane, screened, monkeypatch):
     monkeypatch.setattr(conditioning, "LONGEST_ROUND", 7000)
     assert screened(plane, {"y": (3.5, None)}) < 5

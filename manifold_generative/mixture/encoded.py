@@ -143,12 +143,18 @@ class Encoded(Training):
         map_blocks(work, n, size or self.block_rows)
         return rows
 
+    def pick_strays(self, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        "Which of `n` draws are stray runs, as often as they occurred, and the rows of those."
+        if not len(self.strays):
+            return np.zeros(n, dtype=bool), self.strays
+        running = self.stray_counts.cumsum() / (self.stray_counts.sum() + self.counts.sum())
+        stray = np.searchsorted(running, rng.random(n))
+        return stray < len(running), self.strays[stray[stray < len(running)]]
+
     def with_strays(self, rows: Array, rng: np.random.Generator) -> Array:
-        "`rows`, with the stray runs put in as often as they occurred."
-        if len(self.strays):
-            running = self.stray_counts.cumsum() / (self.stray_counts.sum() + self.counts.sum())
-            stray = np.searchsorted(running, rng.random(len(rows)))
-            rows[stray < len(running)] = self.strays[stray[stray < len(running)]]
+        "`rows`, with the stray runs put in."
+        stray, strays = self.pick_strays(len(rows), rng)
+        rows[stray] = strays
         return rows
 
     def project(self, rows: Array) -> Array:

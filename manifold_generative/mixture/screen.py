@@ -69,8 +69,8 @@ class Screened(ABC):
         excluded = ((runs < c.low[limited]) | (runs > c.high[limited])).sum(0)
         self.columns = limited[np.argsort(-excluded)[:MOST_COLUMNS]]
         self.limits = np.array([c.low, c.high])[:, self.columns]
-        self.untried = bool(excluded.any()) and len(c.values) == 1 and not len(table.strays)
-        self.plain, self.asked = plain, 0
+        self.untried = bool(excluded.any()) and len(c.values) == 1
+        self.table, self.plain, self.asked = table, plain, 0
         self.pilot, self.pilot_left = list[tuple[Array, Array]](), PILOT
         self.screen: Screen | None = None
 
@@ -102,6 +102,7 @@ class Screened(ABC):
         if not self.pilot_left:
             self.untried = False
             self.screen = self._fitted(*map(np.concat, zip(*self.pilot, strict=True)))
+        rows = self.table.with_strays(rows, rng)
         return rows if size == n else np.concat([rows, self.draw(n - size, rng)])
 
     def draw(self, n: int, rng: np.random.Generator) -> Array:
@@ -115,11 +116,15 @@ class Screened(ABC):
 
         def block(rows: slice) -> Array:
             stream = np.random.default_rng([seed, rows.start])
-            kept = []
-            for start in range(rows.start, rows.stop, IN_CACHE):
-                draws, clues, far = self._throw(min(IN_CACHE, rows.stop - start), stream)
-                passed = np.flatnonzero(screen.passes(clues) | far)
-                kept.append([part[passed] for part in draws])
-            return self._rows([np.concat(parts) for parts in zip(*kept, strict=True)], stream)
+            stray, strays = self.table.pick_strays(rows.stop - rows.start, stream)
+            kept, passed = [], stray.copy()
+            for piece in np.split(passed, range(IN_CACHE, len(passed), IN_CACHE)):
+                draws, clues, far = self._throw(len(piece), stream)
+                piece |= screen.passes(clues) | far
+                some = np.flatnonzero(piece)
+                kept.append([part[some] for part in draws])
+            finished = self._rows([np.concat(parts) for parts in zip(*kept, strict=True)], stream)
+            finished[stray[passed]] = strays
+            return finished
 
         return np.concat(map_blocks(block, n, -(-n // BLOCKS)))
