@@ -18,9 +18,10 @@ from ..columns.evidence import Evidence
 from .encoded import Encoded
 from .finishing import EXACTNESS, Finisher
 from .observations import FeatureObserver
+from .screen import Drawer
 from ..numerics.checks import Array
 from ..numerics.compute import map_blocks
-from ..numerics.draws import pick
+from ..numerics.draws import pick, pick_evenly
 
 # %% ../../nbs/internals/410_conditionals.ipynb #c04
 WIDENING = 1.5  # variance added per slope and member: least squares alone loses about 1
@@ -146,8 +147,8 @@ def _values_within(
         if features.log[i] or width:
             density -= np.log(np.hypot(x - middle, width) if width else x + features.unit[i])
     # Systematic resampling repeats as few of the trial values as it can.
-    points = rng.permutation((np.arange(n) + rng.random()) / n)
-    values: Array = trial[pick(softmax(density)[None], np.zeros(n, dtype=int), points)]
+    [chosen] = pick_evenly(np.arange(count)[None], softmax(density)[None], n, rng)
+    values: Array = trial[rng.permutation(chosen)]
     nudge = ~whole * (high - low) * rng.uniform(-NUDGE, NUDGE, (n, len(low)))
     values[:, len(known) :] = np.clip(values[:, len(known) :] + nudge, low, high)
     return values
@@ -172,9 +173,7 @@ def _by_likelihood(table: Encoded, c: Evidence) -> Array:
 def make_proposal(
     finisher: Finisher,
     evidence: Evidence,
-    plain: Callable[
-        [int, np.random.Generator], Array
-    ],  # rows under no condition, or those that pass a screen
+    plain: Drawer,  # rows under no condition, or those that pass a screen
 ) -> Proposal:
     "A function that tries to draw a row for each of some cases, and returns those that succeed."
     c, table = evidence, finisher.table

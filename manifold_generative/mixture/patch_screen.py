@@ -6,7 +6,6 @@
 __all__ = ['ScreenedPatches']
 
 # %% ../../nbs/internals/412_patch_screen.ipynb #f5a7a646
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -15,23 +14,21 @@ import numpy as np
 from ..columns.evidence import Evidence
 from .finishing import Finisher
 from .patches import Patches, multiply
-from .screen import Draws, Guess, Screened
+from .screen import Drawer, Draws, Guess, Screened
 from ..numerics.checks import Array
 
 # %% ../../nbs/internals/412_patch_screen.ipynb #c659cd86
 class ScreenedPatches(Screened):
     "Draws of a mixture, less most of those that would lie outside some intervals."
 
-    def __init__(
-        self, finisher: Finisher, plain: Callable[[int, np.random.Generator], Array], c: Evidence
-    ) -> None:
+    def __init__(self, finisher: Finisher, plain: Drawer, c: Evidence) -> None:
         self.finisher, rules = finisher, finisher.table.rules
         super().__init__(finisher.table, plain, c, ~rules.constant & ~rules.levels)
 
     @cached_property
     def _reduced(self) -> tuple[Patches, Array]:
         "The patches as maps from $t$ and $g$ to the limited features, and the matrices $Q$."
-        table, patches = self.finisher.table, self.finisher.patches
+        table, patches = self.table, self.finisher.patches
         which = np.concat([table.features.of(j) for j in self.columns[:, None]])
         (count, r), d, basis = patches.mean.shape, patches.along.shape[1], table.axes.basis
         loading = basis[:r, which].T
@@ -58,7 +55,7 @@ class ScreenedPatches(Screened):
             zeta += multiply(Q, patch, g - multiply(Q_T, patch, zeta))
             return self.finisher.rows(patch, *np.split(np.c_[t, zeta], [r], axis=1))
 
-        return self.finisher.table.in_blocks(block, len(draws[0]), rng)
+        return self.table.in_blocks(block, len(draws[0]), rng)
 
     def _guess(self, clues: Array, values: Array, within: Array) -> Guess:
         return np.asarray  # a feature rises with its column, so the clues are the guesses

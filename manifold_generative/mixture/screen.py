@@ -51,6 +51,7 @@ FEWEST_ACCEPTED, MOST_ACCEPTED = 400, 0.5  # rows, to fix a range; a share, to b
 MOST_COLUMNS = 3  # the tightest: each further one loses as many rows, and drops fewer draws
 BLOCKS = 4  # of a round, for threads: with more, too few draws in each would pass to repay a call
 IN_CACHE = 2**13  # draws whose guesses are worked out within the processor's cache
+type Drawer = Callable[[int, np.random.Generator], Array]  # of so many rows
 type Draws = Sequence[Array]  # what is random in some rows, in parts with a row for each
 
 
@@ -60,7 +61,7 @@ class Screened(ABC):
     def __init__(
         self,
         table: Encoded,
-        plain: Callable[[int, np.random.Generator], Array],  # draws rows with no screen
+        plain: Drawer,  # draws rows with no screen
         c: Evidence,
         guessable: Array,  # which columns
     ) -> None:
@@ -69,9 +70,9 @@ class Screened(ABC):
         excluded = ((runs < c.low[limited]) | (runs > c.high[limited])).sum(0)
         self.columns = limited[np.argsort(-excluded)[:MOST_COLUMNS]]
         self.limits = np.array([c.low, c.high])[:, self.columns]
-        self.untried = bool(excluded.any()) and len(c.values) == 1
         self.table, self.plain, self.asked = table, plain, 0
-        self.pilot, self.pilot_left = list[tuple[Array, Array]](), PILOT
+        self.pilot = list[tuple[Array, Array]]()
+        self.pilot_left = PILOT if excluded.any() and len(c.values) == 1 else 0
         self.screen: Screen | None = None
 
     @abstractmethod
@@ -100,7 +101,6 @@ class Screened(ABC):
         self.pilot.append((clues[~far], rows[:, self.columns][~far]))
         self.pilot_left -= size
         if not self.pilot_left:
-            self.untried = False
             self.screen = self._fitted(*map(np.concat, zip(*self.pilot, strict=True)))
         rows = self.table.with_strays(rows, rng)
         return rows if size == n else np.concat([rows, self.draw(n - size, rng)])
@@ -108,7 +108,7 @@ class Screened(ABC):
     def draw(self, n: int, rng: np.random.Generator) -> Array:
         "The rows of those of `n` draws that pass."
         self.asked += n
-        if self.untried and self.asked >= LARGE_REQUEST:
+        if self.pilot_left and self.asked >= LARGE_REQUEST:
             return self._piloted(n, rng)
         if (screen := self.screen) is None:
             return self.plain(n, rng)
@@ -120,7 +120,7 @@ class Screened(ABC):
             kept, passed = [], stray.copy()
             for piece in np.split(passed, range(IN_CACHE, len(passed), IN_CACHE)):
                 draws, clues, far = self._throw(len(piece), stream)
-                piece |= screen.passes(clues) | far
+                piece |= screen.passes(clues) | far  # a view, so this fills `passed`
                 some = np.flatnonzero(piece)
                 kept.append([part[some] for part in draws])
             finished = self._rows([np.concat(parts) for parts in zip(*kept, strict=True)], stream)
